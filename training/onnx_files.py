@@ -1,0 +1,66 @@
+"""Torch modules to ONNX files with int8 matrices, and those files back to weights."""
+
+import tempfile
+from pathlib import Path
+
+import onnx
+import torch
+from onnxruntime.quantization import QuantType, quantize_dynamic
+from torch import nn
+
+
+def export(
+    module: nn.Module, inputs: dict[str, torch.Tensor], outputs: list[str], out: Path, int8: bool
+) -> None:
+    """The second axis of the first input may have any length."""
+    with tempfile.TemporaryDirectory() as folder:
+        plain = Path(folder, "plain.onnx") if int8 else out
+        torch.onnx.export(
+            module.eval(),
+            tuple(inputs.values()),
+            plain,
+            input_names=list(inputs),
+            output_names=outputs,
+            dynamic_axes={next(iter(inputs)): {1: "length"}},
+            do_constant_folding=False,  # keeps the weights' names
+            opset_version=17,
+            dynamo=False,
+        )
+        if int8:
+            _fold_transposes(plain)
+            # Seven bits: x86 processors without VNNI saturate on eight.
+            quantize_dynamic(
+                plain, out, ["MatMul", "LSTM"], True, reduce_range=True, weight_type=QuantType.QInt8
+            )
+
+
+def _fold_transposes(path: Path) -> None:
+    """Store each matrix as MatMul reads it, or the quantiser would pass it over."""
+    model = onnx.load(path)
+    weights = {tensor.name: tensor for tensor in model.graph.initializer}
+    folded = {}
+    for node in list(model.graph.node):
+        if node.op_type == "Transpose" and (name := node.input[0]) in weights:
+            matrix = onnx.numpy_helper.to_array(weights[name]).T
+            weights[name].CopyFrom(onnx.numpy_helper.from_array(matrix, name))
+            folded[node.output[0]] = name
+            model.graph.node.remove(node)
+        else:
+            node.input[:] = [folded.get(name, name) for name in node.input]
+    onnx.save(model, path)
+
+
+def load_weights(module: nn.Module, path: Path) -> None:
+    """Undo ``export``, up to rounding, so that training can go on from a shipped model."""
+    stored = {
+        tensor.name: torch.tensor(onnx.numpy_helper.to_array(tensor))
+        for tensor in onnx.load(path).graph.initializer
+    }
+    module.load_state_dict(
+        {
+            name: stored[name]
+            if name in stored
+            else (stored[f"{name}_quantized"] * stored[f"{name}_scale"]).T
+            for name in module.state_dict()
+        }
+    )

@@ -1,0 +1,105 @@
+"""Streaming log-mel and MFCC features: 25 ms Hann windows every 10 ms, natural logs."""
+
+import functools
+
+import numpy as np
+from numpy.typing import NDArray
+
+from uvplugin.acoustic import _features
+from uvplugin.audio import SAMPLE_RATE, Samples
+
+WINDOW_SAMPLES = 400
+HOP_SAMPLES = 160
+FRAME_S = HOP_SAMPLES / SAMPLE_RATE
+N_FFT = 512
+N_MELS = 80
+POWER_FLOOR = 1e-12
+
+Frames = NDArray[np.float32]
+
+_WINDOW = np.hanning(WINDOW_SAMPLES + 1)[:-1].astype(np.float32)
+
+
+@functools.cache
+def _mel_filters(n_mels: int) -> tuple[Frames, NDArray[np.int32]]:
+    """Slaney's unit-area triangles, which Whisper was trained on, and the bins each covers."""
+    log_step = np.log(6.4) / 27  # the scale is linear up to mel 15, at 1 kHz
+    mels = np.linspace(0, 15 + np.log(SAMPLE_RATE / 2000) / log_step, n_mels + 2)
+    edges = np.where(mels < 15, mels * 200 / 3, 1000 * np.exp((mels - 15) * log_step))
+    bins = np.fft.rfftfreq(N_FFT, 1 / SAMPLE_RATE)
+    filters = [
+        np.interp(bins, edges[i : i + 3], [0, 2 / (edges[i + 2] - edges[i]), 0])
+        for i in range(n_mels)
+    ]
+    spans = np.searchsorted(bins, np.column_stack([edges[:-2], edges[2:]]))
+    return np.array(filters, np.float32), np.ascontiguousarray(spans, np.int32)
+
+
+class LogMelStream:
+    """Rows of ``n_mels`` log powers and the frame's log energy. Nothing waits to be flushed."""
+
+    def __init__(self, n_mels: int = N_MELS) -> None:
+        if not 1 <= n_mels <= 128:
+            raise ValueError(f"n_mels is {n_mels}; expected 1 to 128")
+        self._filters, self._spans = _mel_filters(n_mels)
+        self._tail = np.empty(0, np.float32)
+
+    def accept(self, samples: Samples) -> Frames:
+        if samples.ndim != 1:
+            raise ValueError(f"samples have shape {samples.shape}; expected one dimension")
+        if not np.isfinite(samples).all():
+            raise ValueError("samples hold NaN or infinity; expected finite values")
+        samples = np.concatenate([self._tail, samples], dtype=np.float32)
+        n_frames = max(0, (len(samples) - WINDOW_SAMPLES) // HOP_SAMPLES + 1)
+        out = np.empty((n_frames, len(self._filters) + 1), np.float32)
+        _features.log_mel(
+            samples, HOP_SAMPLES, _WINDOW, self._filters, self._spans, POWER_FLOOR, out
+        )
+        self._tail = samples[n_frames * HOP_SAMPLES :].copy()
+        return out
+
+
+def log_mel(samples: Samples) -> Frames:
+    """The networks' input for a whole clip: ``[n_frames, N_MELS]``."""
+    return LogMelStream().accept(samples)[:, :N_MELS]
+
+
+class MfccStream:
+    """Rows of cepstra 1 to ``n_cepstra``, log energy, and the deltas of both.
+
+    A delta looks two frames ahead, so the last two rows come from ``finish``.
+    """
+
+    def __init__(self, n_cepstra: int = 12, n_mels: int = 26) -> None:
+        if not 0 < n_cepstra < n_mels:
+            raise ValueError(f"n_cepstra is {n_cepstra}; expected 1 to {n_mels - 1}")
+        angles = np.outer(np.arange(n_mels) + 0.5, np.arange(1, n_cepstra + 1)) * np.pi / n_mels
+        self._dct = (np.sqrt(2 / n_mels) * np.cos(angles)).astype(np.float32)
+        self.reset()
+
+    def reset(self) -> None:
+        self._log_mel = LogMelStream(self._dct.shape[0])
+        self._recent = np.empty((0, self._dct.shape[1] + 1), np.float32)
+        self._finished = False
+
+    def accept(self, samples: Samples) -> Frames:
+        log_mels = self._log_mel.accept(samples)
+        static = np.empty((len(log_mels), self._recent.shape[1]), np.float32)
+        _features.cepstra(log_mels, self._dct, static)
+        if not len(self._recent):
+            self._recent = static[:1].repeat(2, axis=0)
+        return self._with_deltas(static)
+
+    def finish(self) -> Frames:
+        out = self._with_deltas(self._recent[-1:].repeat(2, axis=0))
+        self._finished = True
+        return out
+
+    def _with_deltas(self, static: Frames) -> Frames:
+        if self._finished:
+            raise ValueError("the stream is finished; call reset() first")
+        static = np.concatenate([self._recent, static])
+        out = np.empty((max(0, len(static) - 4), 2 * static.shape[1]), np.float32)
+        _features.with_deltas(static, out)
+        self._recent = static[-4:].copy()
+        return out

@@ -1,0 +1,33 @@
+"""The phone network: log-mel frames in, two views of the phones out."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from uvplugin.acoustic.features import FRAME_S, Frames
+from uvplugin.model import open_network
+
+STRIDE = 2
+SCORE_S = STRIDE * FRAME_S
+
+
+class PhoneScores(NamedTuple):
+    """Log posteriors, each ``[n_frames / STRIDE, len(PHONES)]``."""
+
+    ctc: Frames  # a spike for each phone: says which phones were spoken
+    frames: Frames  # the phone in every frame: says where, and how well
+
+    def between(self, start: int, end: int) -> "PhoneScores":
+        return PhoneScores(self.ctc[start:end], self.frames[start:end])
+
+
+class PhoneModel:
+    def __init__(self, folder: Path) -> None:
+        self._session = open_network(folder / "phones.onnx")
+
+    def scores(self, log_mels: Frames) -> PhoneScores:
+        """For one utterance of up to 30 s. Its loudness does not matter."""
+        feed = {"log_mels": np.ascontiguousarray(log_mels[None])}
+        ctc, frames = self._session.run(["ctc", "frames"], feed)
+        return PhoneScores(ctc[0], frames[0])

@@ -1,0 +1,8 @@
+"""Audio in any form becomes 16 kHz mono float32, full scale 1.0."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+SAMPLE_RATE = 16_000
+
+Samples = NDArray[np.float32]

@@ -1,0 +1,82 @@
+"""Cuts a stream of samples into utterances, counting in the phone network's 20 ms steps."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from uvplugin.acoustic.detector import DELAY_STEPS, SpeechDetector
+from uvplugin.acoustic.features import N_MELS, Frames, LogMelStream
+from uvplugin.acoustic.network import STRIDE
+from uvplugin.audio import Samples
+
+# Log odds of speech. Both lean towards speech: the phone network has the last word.
+ONSET, OFFSET = 0.0, -1.0
+ONSET_STEPS = 2
+LEAD_STEPS = 18  # kept before the onset, for the soft sound that a word may begin with
+TRAIL_STEPS = 10
+MAX_STEPS = 750
+
+
+@dataclass
+class Utterance:
+    first_step: int
+    speech_end: int  # the step after the last one of speech
+    is_fragment: bool = False  # cut out of talk that went on for longer than MAX_STEPS
+
+
+class Endpointer:
+    """Says after each step where the open utterance stands. The caller decides when it is over."""
+
+    def __init__(self, detector: SpeechDetector) -> None:
+        self._detector = detector
+        self._state = detector.new_state()
+        self._features = LogMelStream()
+        self._frames = np.empty((0, N_MELS), np.float32)
+        self._kept_from = 0  # the step at which _frames begins
+        self._closed_at = 0
+        self._n_onset = 0
+        self.n_steps = 0
+        self.utterance: Utterance | None = None
+
+    @property
+    def pause_steps(self) -> int:
+        """How much silence has been heard since the open utterance's last speech."""
+        assert self.utterance is not None
+        return self.n_steps - self.utterance.speech_end
+
+    def steps(self, samples: Samples) -> Iterator[Utterance]:
+        """Yields once for each step inside an utterance."""
+        needed = self.utterance.first_step if self.utterance else self._earliest_start()
+        kept = self._frames[STRIDE * (needed - self._kept_from) :]
+        self._frames = np.concatenate([kept, self._features.accept(samples)[:, :N_MELS]])
+        self._kept_from = needed
+        new = self._between(self.n_steps, needed + len(self._frames) // STRIDE)
+        if not len(new):
+            return
+        log_odds, self._state = self._detector.log_odds(new, self._state)
+        for value in log_odds.tolist():
+            self.n_steps += 1
+            if self.utterance is None:
+                self._n_onset = self._n_onset + 1 if value > ONSET else 0
+                if self._n_onset < ONSET_STEPS:
+                    continue
+                self.utterance = Utterance(self._earliest_start(), self.n_steps)
+            if value > (ONSET if self.pause_steps > DELAY_STEPS + 1 else OFFSET):
+                self.utterance.speech_end = self.n_steps - DELAY_STEPS
+            yield self.utterance
+
+    def log_mels(self) -> Frames:
+        """The open utterance, with a little of the silence on each side."""
+        assert self.utterance is not None
+        end = min(self.utterance.speech_end + TRAIL_STEPS, self.n_steps)
+        return self._between(self.utterance.first_step, end)
+
+    def close(self) -> None:
+        self.utterance, self._closed_at, self._n_onset = None, self.n_steps - self.pause_steps, 0
+
+    def _earliest_start(self) -> int:
+        return max(self.n_steps - ONSET_STEPS - DELAY_STEPS - LEAD_STEPS, self._closed_at)
+
+    def _between(self, start: int, end: int) -> Frames:
+        return self._frames[STRIDE * (start - self._kept_from) : STRIDE * (end - self._kept_from)]

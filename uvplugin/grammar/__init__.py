@@ -1,0 +1,1 @@
+"""From intents files to a graph of phones."""

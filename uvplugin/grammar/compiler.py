@@ -1,0 +1,186 @@
+"""Word automata to one graph of CTC states, and that graph's paths back to commands."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from uvplugin.acoustic.phones import NO_PHONE, PHONES, Pronunciation
+from uvplugin.errors import InputError
+from uvplugin.grammar import templates
+from uvplugin.grammar.automaton import TooLargeError
+from uvplugin.grammar.intents import Block, Intent, Risk, Vocabulary
+from uvplugin.grammar.lexicon import SUFFIX_S, Lexicon
+from uvplugin.grammar.templates import Slot, Value, Words
+from uvplugin.search.graph import START, Graph, GraphBuilder
+from uvplugin.search.viterbi import Path
+
+MAX_GRAPH_STATES = 3_000_000
+OTHER_SPEECH = len(PHONES)  # the column that a spotting graph scores surrounding talk from
+
+
+class Stop(NamedTuple):
+    """The end of a sentence, a list value or a skip word."""
+
+    outcome: Block | Value | None
+    can_go_on: bool
+
+
+class SpokenWord(NamedTuple):
+    text: str
+    phones: Pronunciation
+
+
+@dataclass(frozen=True)
+class Command:
+    """What one path through the graph says."""
+
+    intent: Intent
+    slots: dict[str, Any]
+    value_risks: list[Risk]
+    words: list[SpokenWord]
+    can_go_on: bool
+
+    @property
+    def text(self) -> str:
+        return " ".join(word.text for word in self.words).replace(f" {SUFFIX_S}", SUFFIX_S)
+
+
+@dataclass(frozen=True)
+class Grammar:
+    graph: Graph
+    labels: Sequence[str | Stop]
+
+    def command(self, path: Path) -> Command:
+        phones = [(start, p) for p, start, _ in path.segments.tolist() if 0 < p < OTHER_SPEECH]
+        words: list[SpokenWord] = []
+        values: list[Value] = []
+        can_go_on, word_start = False, 0
+        for index, frame in path.labels:
+            if isinstance(label := self.labels[index], str):
+                said = tuple(phone for start, phone in phones if word_start <= start < frame)
+                words.append(SpokenWord(label, said))
+                can_go_on, word_start = False, frame
+            else:
+                can_go_on |= label.can_go_on
+                if isinstance(label.outcome, Value):
+                    values.append(label.outcome)
+        assert isinstance(label, Stop) and isinstance(block := label.outcome, Block)
+        slots = block.slots | {value.slot: value.out for value in values}
+        risks = [value.risk for value in values if value.risk]
+        return Command(block.intent, slots, risks, words, can_go_on)
+
+
+def compile_grammar(vocabulary: Vocabulary) -> Grammar:
+    """Each path is one command, with nothing but silence and skip words around it."""
+    return _Compiler(vocabulary).compile(vocabulary.blocks, spotting=False)
+
+
+def compile_spotter(vocabulary: Vocabulary) -> Grammar | None:
+    """Each path is an urgent command, with any speech before and after it."""
+    urgent = [block for block in vocabulary.blocks if block.intent.urgent]
+    return _Compiler(vocabulary).compile(urgent, spotting=True) if urgent else None
+
+
+def _meaning(*parts: Any) -> int:
+    """Shares are summed, so the order in which slots are said does not matter."""
+    return int.from_bytes(hashlib.blake2b(json.dumps(parts).encode(), digest_size=8).digest())
+
+
+class _Compiler:
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self._vocabulary = vocabulary
+        self._lexicon = Lexicon(vocabulary.pronunciations)
+        self._builder = GraphBuilder()
+        self._labels: dict[str | Stop, int] = {}
+        self._lists: dict[Slot, int] = {}
+        self._skip_entry: int | None = None
+        self._after: int | None = None
+
+    def compile(self, blocks: list[Block], spotting: bool) -> Grammar:
+        builder, lexicon = self._builder, self._lexicon
+        before = builder.emitting(OTHER_SPEECH if spotting else NO_PHONE, START)
+        if spotting:
+            self._after = builder.emitting(OTHER_SPEECH)
+            builder.final(self._after)
+        try:
+            if skip_words := self._vocabulary.skip_words:
+                self._skip_entry = self._add(templates.phrases(skip_words, lexicon))
+            entry = self._add(templates.sentences(blocks, lexicon), is_sentence=True)
+        except TooLargeError as error:
+            files = ", ".join(sorted({str(block.sentences[0].source.path) for block in blocks}))
+            message = f"{files}: too large to compile; expected shorter lists or simpler sentences"
+            raise InputError(message) from error
+        builder.connect(START, entry)
+        builder.connect(before, entry)
+        return Grammar(builder.build(), list(self._labels))
+
+    def _add(self, words: Words, is_sentence: bool = False) -> int:
+        """Returns the entry. Between words, each state has an arrival, a blank and a departure.
+
+        A list is entered at a departure and left at an arrival, so that the blanks around it
+        belong to its caller and no sequence of frames has two paths.
+        """
+        builder = self._builder
+        states = words.determinised()
+        arrivals = [builder.silent() for _ in states]
+        departures = []
+        for state, arrival in zip(states, arrivals, strict=True):
+            if len(builder) > MAX_GRAPH_STATES:
+                raise TooLargeError
+            departure = arrival
+            if is_sentence or state.arcs:
+                departure = builder.silent(arrival, builder.emitting(NO_PHONE, arrival))
+            departures.append(departure)
+            if is_sentence and self._skip_entry is not None:
+                builder.call(departure, self._skip_entry, arrival)
+            for outcome in state.outcomes:
+                self._stop(departure if is_sentence else arrival, Stop(outcome, bool(state.arcs)))
+            tree: dict[Pronunciation, int] = {}
+            blanks: dict[int, int] = {}
+            for symbol, target in state.arcs.items():
+                if isinstance(symbol, Slot):
+                    builder.call(departure, self._list_entry(symbol), arrivals[target])
+                else:
+                    readings = self._lexicon.pronunciations(symbol)
+                    lasts = [self._phones(phones, departure, tree, blanks) for phones in readings]
+                    word_end = builder.silent(*lasts, label=self._label(symbol))
+                    builder.connect(word_end, arrivals[target])
+        return departures[0]
+
+    def _phones(
+        self, phones: Pronunciation, root: int, tree: dict[Pronunciation, int], blanks: dict[int, int]
+    ) -> int:
+        """The state of the last phone, in a tree that shares the beginnings of words."""
+        if phones not in tree:
+            sources = [root]
+            if len(phones) > 1:
+                previous = self._phones(phones[:-1], root, tree, blanks)
+                if previous not in blanks:
+                    blanks[previous] = self._builder.emitting(NO_PHONE, previous)
+                sources = [blanks[previous], *([previous] if phones[-2] != phones[-1] else [])]
+            tree[phones] = self._builder.emitting(phones[-1], *sources)
+        return tree[phones]
+
+    def _stop(self, source: int, stop: Stop) -> None:
+        builder, label = self._builder, self._label(stop)
+        match stop.outcome:
+            case Block(intent=intent, slots=slots):
+                meaning = _meaning(intent.name) + sum(_meaning(*slot) for slot in slots.items())
+                end = builder.silent(source, label=label, meaning=meaning)
+                builder.final(end)
+                if self._after is not None:
+                    builder.connect(end, self._after)
+            case Value(slot=slot, out=out):
+                builder.leave(source, label=label, meaning=_meaning(slot, out))
+            case None:
+                builder.leave(source)
+
+    def _list_entry(self, slot: Slot) -> int:
+        if slot not in self._lists:
+            self._lists[slot] = self._add(templates.slot_values(slot, self._lexicon))
+        return self._lists[slot]
+
+    def _label(self, label: str | Stop) -> int:
+        return self._labels.setdefault(label, len(self._labels))

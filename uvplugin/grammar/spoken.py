@@ -1,0 +1,118 @@
+"""How written words and numbers are said: each has one or more sequences of plain words."""
+
+import functools
+import itertools
+import re
+import unicodedata
+
+from unicode_rbnf import FormatPurpose, RbnfEngine
+
+Phrase = tuple[str, ...]
+
+MAX_FORMS = 64
+_SYMBOLS = {
+    "%": [("percent",)],
+    "&": [("and",)],
+    "+": [("plus",)],
+    "@": [("at",)],
+    "°": [("degrees",)],
+    "#": [("number",), ()],
+}
+_PIECES = re.compile(
+    r"(?P<ordinal>\d{1,9})(?i:st|nd|rd|th)\b"
+    r"|(?P<number>(?:^-)?\d+(?:,\d{3}(?!\d))*(?:\.\d+)?)"
+    r"|(?P<letters>[A-Z]{2,}(?![a-z])(?:'[a-zA-Z]+)?|[A-Za-z][a-z]*(?:'[a-zA-Z]+)*)"
+    r"|(?P<symbol>[%&+@°#])"
+    r"|(?P<foreign>[^\W_])"
+)
+# Letters that are not an accent on another.
+_LATIN = str.maketrans(
+    {"ß": "ss", "ø": "o", "Ø": "O", "æ": "ae", "Æ": "Ae", "œ": "oe", "ł": "l", "Ł": "L", "\u2019": "'"}
+)
+
+
+class UnspeakableError(ValueError):
+    pass
+
+
+def written_key(token: str) -> str:
+    """What ``pronunciations`` is looked up by: no case, and no punctuation at the ends."""
+    token = unicodedata.normalize("NFC", token).lower().replace("\u2019", "'")
+    return re.sub(r"^\W+|\W+$", "", token)
+
+
+def spoken_forms(token: str) -> list[Phrase]:
+    """For text without spaces. Punctuation alone is said as nothing."""
+    letters = unicodedata.normalize("NFKD", token.translate(_LATIN))
+    plain = "".join(letter for letter in letters if not unicodedata.combining(letter))
+    choices = [_piece_forms(piece) for piece in _PIECES.finditer(plain)]
+    return [sum(parts, ()) for parts in itertools.islice(itertools.product(*choices), MAX_FORMS)]
+
+
+def number_forms(number: float) -> list[Phrase]:
+    """As a quantity: 105 is also "a hundred and five", and 1500 also "fifteen hundred"."""
+    if number < 0:
+        return [(sign, *form) for sign in ("minus", "negative") for form in number_forms(-number)]
+    if number != int(number):
+        return _decimal_forms(int(number), str(number).partition(".")[2])
+    forms = [_words(int(number))]
+    hundreds, rest = divmod(int(number), 100)
+    if 10 < hundreds < 100 and hundreds % 10:
+        forms.append((*_words(hundreds), "hundred", *(_words(rest) if rest else ())))
+    if hundreds and rest:
+        n_last = len(_words(rest))
+        forms += [(*form[:-n_last], "and", *form[-n_last:]) for form in forms]
+    return forms + [("a", *form[1:]) for form in forms if hundreds and form[0] == "one"]
+
+
+def _piece_forms(piece: re.Match[str]) -> list[Phrase]:
+    text = piece[0]
+    match piece.lastgroup:
+        case "ordinal":
+            return [_words(int(piece["ordinal"]), FormatPurpose.ORDINAL)]
+        case "number":
+            return _digits_forms(text.replace(",", ""))
+        case "symbol":
+            return _SYMBOLS[text]
+        case "letters":
+            may_be_initials = text.isupper() and text.isalpha() and 1 < len(text) <= 4
+            return [(text.lower(),), *([tuple(text.lower())] if may_be_initials else [])]
+    raise UnspeakableError(text)
+
+
+def _digits_forms(digits: str) -> list[Phrase]:
+    """Digits in a name may be a quantity or a label: "room 101" is also "one oh one"."""
+    if digits[0] == "-":
+        return [("minus", *form) for form in _digits_forms(digits[1:])]
+    whole, _, decimals = digits.partition(".")
+    if len(whole) > 9 or (len(whole) > 1 and whole[0] == "0"):
+        return _one_by_one(whole + decimals)
+    if decimals:
+        return _decimal_forms(int(whole), decimals)
+    forms = number_forms(int(whole))
+    if len(whole) in (3, 4) and whole[-2] != "0":
+        forms.append(_words(int(whole[:-2])) + _words(int(whole[-2:])))
+    return forms + (_one_by_one(whole) if len(whole) > 2 else [])
+
+
+def _decimal_forms(whole: int, decimals: str) -> list[Phrase]:
+    endings = [("point", *form) for form in _one_by_one(decimals)]
+    forms = [start + ending for start in number_forms(whole) for ending in endings]
+    if decimals == "5" and whole:
+        forms += [(*start, "and", "a", "half") for start in number_forms(whole)]
+    return forms if whole else forms + endings
+
+
+def _one_by_one(digits: str) -> list[Phrase]:
+    words = tuple(_words(int(digit))[0] for digit in digits)
+    return list(dict.fromkeys([words, tuple("oh" if word == "zero" else word for word in words)]))
+
+
+@functools.cache
+def _english() -> RbnfEngine:
+    return RbnfEngine.for_language("en")
+
+
+@functools.lru_cache(maxsize=2048)
+def _words(number: int, purpose: FormatPurpose = FormatPurpose.CARDINAL) -> Phrase:
+    return tuple(re.findall("[a-z]+", _english().format_number(number, purpose).text))

@@ -1,0 +1,205 @@
+"""Sentence templates to automata over spoken words, without listing their sentences."""
+
+import itertools
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+from hassil.expression import (
+    Alternative,
+    Expression,
+    Group,
+    ListReference,
+    Permutation,
+    RuleReference,
+    TextChunk,
+)
+
+from uvplugin.grammar.automaton import Automaton, TooLargeError
+from uvplugin.grammar.intents import Block, NumberRange, Risk, Scope, SlotList, Template
+from uvplugin.grammar.lexicon import SUFFIX_S, Lexicon
+from uvplugin.grammar.loader import number_range
+from uvplugin.grammar.spoken import number_forms
+from uvplugin.yamlfile import Node, one_of
+
+MAX_PERMUTED = 8
+MAX_SPELLINGS = 4096  # of one word with optional parts, or one list value without ``out``
+MAX_STEPS = 200_000  # parts of one template, with its rules expanded
+_AFTER_SLOT = "\0"
+
+
+@dataclass(frozen=True)
+class Slot:
+    """A place for one value of a list. Equal slots share one copy of the list."""
+
+    name: str
+    list_key: int | str
+    values: SlotList = field(compare=False)
+    scope: Scope = field(compare=False)
+
+
+@dataclass(frozen=True, eq=False)
+class Value:
+    slot: str
+    out: Any
+    risk: Risk | None = None
+
+
+Words = Automaton[str | Slot, Block | Value | None]
+# hassil's chunks are not words ("light[s]"), so each node is keyed by its unfinished word.
+Frontier = dict[str, int]
+
+
+def sentences(blocks: Iterable[Block], lexicon: Lexicon) -> Words:
+    words = Words()
+    starts: dict[str, int] = {}
+    for block in blocks:
+        if block.intent.name not in starts:
+            starts[block.intent.name] = words.node(0)
+        start = starts[block.intent.name]
+        end = words.node(*(_Expander(words, lexicon, block.scope).add(t, start) for t in block.sentences))
+        words.end(end, block)
+        if block.intent.urgent:
+            words.jump(end, start)  # "help me, help me!"
+    return words
+
+
+def phrases(templates: Iterable[Template], lexicon: Lexicon) -> Words:
+    words = Words()
+    words.end(words.node(*(_Expander(words, lexicon, Scope()).add(t, 0) for t in templates)), None)
+    return words
+
+
+def slot_values(slot: Slot, lexicon: Lexicon) -> Words:
+    words = Words()
+    if isinstance(slot.values, NumberRange):
+        multiplier = slot.values.multiplier
+        for number in slot.values.numbers:
+            value = Value(slot.name, number if multiplier is None else round(number * multiplier, 9))
+            for form in number_forms(number):
+                words.end(words.chain(0, form), value)
+        return words
+    for entry in slot.values:
+        expander = _Expander(words, lexicon, slot.scope, in_list=True)
+        source = entry.template.source
+        if entry.out is None:
+            for text in expander.wordings(entry.template):
+                end = expander.add(Template(TextChunk(text), source), 0)
+                words.end(end, Value(slot.name, text, entry.risk))
+        else:
+            words.end(expander.add(entry.template, 0), Value(slot.name, entry.out, entry.risk))
+    return words
+
+
+class _Expander:
+    def __init__(self, words: Words, lexicon: Lexicon, scope: Scope, in_list: bool = False) -> None:
+        self._words = words
+        self._lexicon = lexicon
+        self._scope = scope
+        self._in_list = in_list
+        self._open_rules: list[str] = []
+        self._n_steps = 0
+        self._keep_spaces = False
+
+    def add(self, template: Template, source: int) -> int:
+        """Returns the node where the template ends."""
+        start = self._words.node(source)
+        end = self._end_word(self._expand_whole(template, start), template.source)
+        if end in self._words.reachable([start]):
+            raise template.source.expected("at least one word that is not optional")
+        return end
+
+    def wordings(self, template: Template) -> list[str]:
+        """Each text that a template stands for, found by treating all of it as one word."""
+        self._keep_spaces = True
+        texts = self._expand_whole(template, self._words.node())
+        self._keep_spaces = False
+        return list(dict.fromkeys(" ".join(text.split()) for text in texts))
+
+    def _expand_whole(self, template: Template, start: int) -> Frontier:
+        try:
+            return self._expand(template.expression, {"": start}, template.source)
+        except (TooLargeError, RecursionError) as error:
+            message = "too large to compile; expected fewer permutations and nested rules"
+            raise template.source.error(message) from error
+
+    def _expand(self, expression: Expression, frontier: Frontier, source: Node) -> Frontier:
+        self._n_steps += len(frontier)
+        if self._n_steps > MAX_STEPS or len(frontier) > MAX_SPELLINGS:
+            raise TooLargeError
+        match expression:
+            case TextChunk():
+                return self._text(expression.text, frontier, source)
+            case Alternative():
+                return self._union(self._expand(e, frontier, source) for e in expression.items)
+            case Permutation():
+                return self._permutation(expression.items, frontier, source)
+            case Group():
+                for item in expression.items:
+                    frontier = self._expand(item, frontier, source)
+                return frontier
+            case RuleReference():
+                return self._rule(expression.rule_name, frontier, source)
+        assert isinstance(expression, ListReference)
+        slot = self._slot(expression, source)
+        return {_AFTER_SLOT: self._words.chain(self._end_word(frontier, source), [slot])}
+
+    def _text(self, text: str, frontier: Frontier, source: Node) -> Frontier:
+        first, *rest = [text] if self._keep_spaces else re.split(r"\s+", text)
+        frontier = {unfinished + first: node for unfinished, node in frontier.items()}
+        for token in rest:
+            frontier = {token: self._end_word(frontier, source)}
+        return frontier
+
+    def _end_word(self, frontier: Frontier, source: Node) -> int:
+        ends = []
+        for token, node in frontier.items():
+            if re.fullmatch(f"{_AFTER_SLOT}['\u2019]?s\\W*", token):
+                ends.append(self._words.chain(node, [SUFFIX_S]))
+            else:
+                forms = self._lexicon.spoken_forms(token.lstrip(_AFTER_SLOT), source)
+                ends += [self._words.chain(node, form) for form in forms]
+        return ends[0] if len(ends) == 1 else self._words.node(*ends)
+
+    def _union(self, frontiers: Iterable[Frontier]) -> Frontier:
+        nodes: dict[str, list[int]] = {}
+        for frontier in frontiers:
+            for unfinished, node in frontier.items():
+                nodes.setdefault(unfinished, []).append(node)
+        return {unfinished: self._words.node(*group) for unfinished, group in nodes.items()}
+
+    def _permutation(self, items: list[Expression], frontier: Frontier, source: Node) -> Frontier:
+        """One frontier for each subset of the items, not for each order."""
+        if len(items) > MAX_PERMUTED:
+            raise source.error(f"expected at most {MAX_PERMUTED} items in a permutation")
+        after = {frozenset[int](): frontier}
+        for size in range(1, len(items) + 1):
+            for said in map(frozenset, itertools.combinations(range(len(items)), size)):
+                after[said] = self._union(
+                    self._expand(items[last], after[said - {last}], source) for last in sorted(said)
+                )
+        return after[frozenset(range(len(items)))]
+
+    def _rule(self, name: str, frontier: Frontier, source: Node) -> Frontier:
+        if (rule := self._scope.rules.get(name)) is None:
+            known = one_of(name, self._scope.rules) if self._scope.rules else "its definition"
+            raise source.error(f"unknown rule <{name}>; expected {known} in 'expansion_rules'")
+        if name in self._open_rules:
+            raise source.error(f"<{name}> refers to itself; expected rules without loops")
+        self._open_rules.append(name)
+        frontier = self._expand(rule.expression, frontier, rule.source)
+        self._open_rules.pop()
+        return frontier
+
+    def _slot(self, reference: ListReference, source: Node) -> Slot:
+        name, lists = reference.list_name, self._scope.lists
+        if self._in_list:
+            raise source.error(f"{{{name}}} is inside a list value; expected words and rules only")
+        if bounds := reference.get_inline_range():
+            numbers = NumberRange(tuple(number_range(source, *bounds)), None, source)
+            return Slot(reference.slot_name, name, numbers, self._scope)
+        if name not in lists:
+            known = one_of(name, lists) if lists else "its definition"
+            raise source.error(f"unknown list {{{name}}}; expected {known} in 'lists'")
+        return Slot(reference.slot_name, id(lists[name]), lists[name], self._scope)

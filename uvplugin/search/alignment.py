@@ -1,0 +1,30 @@
+"""Forced alignment: where each phone of known words begins and ends."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from uvplugin.acoustic.phones import NO_PHONE, Pronunciation
+from uvplugin.search.graph import START, GraphBuilder
+from uvplugin.search.viterbi import Path, search
+
+
+def align(loglik: NDArray[np.float32], words: Sequence[Sequence[Pronunciation]]) -> Path | None:
+    """Choose a pronunciation of each word, with optional silence around it.
+
+    Label i marks the end of word i. None if there are more phones than frames.
+    """
+    builder = GraphBuilder()
+    ends = [START, builder.emitting(NO_PHONE, START)]
+    for index, pronunciations in enumerate(words):
+        word_end = builder.silent(label=index)
+        for first, *rest in pronunciations:
+            state = builder.emitting(first, *ends)
+            for phone in rest:
+                state = builder.emitting(phone, state)
+            builder.connect(state, word_end)
+        ends = [word_end, builder.emitting(NO_PHONE, word_end)]
+    builder.final(*ends)
+    paths = search(builder.build(), loglik, max_tokens=len(builder)).paths
+    return paths[0] if paths else None

@@ -1,0 +1,52 @@
+"""N-best search over ``loglik[n_frames, n_columns]``: natural logs, -inf for impossible."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from uvplugin.search import _viterbi
+from uvplugin.search.graph import Graph
+
+
+@dataclass(frozen=True)
+class Path:
+    """The best way to one meaning, from the start to a final state."""
+
+    score: float
+    pooled_score: float  # the log sum over every path to this meaning that the beam kept
+    segments: NDArray[np.int32]  # (column, start frame, end frame) for each emitting state
+    labels: list[tuple[int, int]]  # (label, frames consumed before it)
+
+
+@dataclass(frozen=True)
+class NBest:
+    paths: list[Path]  # distinct meanings by falling pooled score; none if no final state is met
+    best_unfinished: float  # the best score at the last frame, final or not
+
+
+def search(
+    graph: Graph,
+    loglik: NDArray[np.float32],
+    n_best: int = 1,
+    beam: float = 1e9,
+    max_tokens: int = 4096,
+) -> NBest:
+    if loglik.ndim != 2 or loglik.shape[1] < max(graph.n_columns, 1):
+        raise ValueError(f"loglik has shape {loglik.shape}; expected (n, {graph.n_columns})")
+    if not (loglik < np.inf).all():
+        raise ValueError("loglik holds NaN or +inf; expected log scores")
+    if min(n_best, max_tokens) < 1 or not 0 < beam < np.inf:
+        raise ValueError("n_best, beam and max_tokens must be positive and finite")
+    loglik = np.ascontiguousarray(loglik, np.float32)
+    best_unfinished, found = _viterbi.search(graph, loglik, n_best, beam, max_tokens)
+    paths = []
+    for score, pooled_score, steps in sorted(found, key=lambda path: -path[1]):
+        states, frames = np.array(steps, np.int32).T
+        columns = graph.columns[states]
+        emits = columns >= 0
+        starts = frames[emits]
+        segments = np.column_stack([columns[emits], starts, np.append(starts[1:], len(loglik))])
+        labels = zip(graph.labels[states[~emits]].tolist(), frames[~emits].tolist(), strict=True)
+        paths.append(Path(score, pooled_score, segments.astype(np.int32), list(labels)))
+    return NBest(paths, best_unfinished)

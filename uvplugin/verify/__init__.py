@@ -1,0 +1,1 @@
+"""From the search's best paths to accept, ask or reject."""

@@ -1,0 +1,43 @@
+"""What a false accept of a command would cost, and whether to ask before acting."""
+
+import re
+from typing import NamedTuple
+
+from uvplugin.grammar.compiler import Command
+from uvplugin.grammar.intents import RISKS, Risk
+
+_QUESTION_WORDS = {"is", "are", "was", "were", "did", "which", "what", "what's", "how"}
+_ENTRANCES = {"door", "doors", "garage", "garages", "gate", "gates", "lock", "locks"}
+_GUARDS = {"lock", "locks", "deadbolt", "security", "burglar", "intruder"}
+
+
+class Stakes(NamedTuple):
+    risk: Risk
+    confirm: bool
+
+
+def stakes(command: Command) -> Stakes:
+    """A list value's risk comes first, then the intent's, then a guess from the words."""
+    intent = command.intent
+    risk: Risk
+    if command.value_risks:
+        risk = max(command.value_risks, key=RISKS.index)
+    elif intent.risk:
+        risk = intent.risk
+    elif intent.urgent:
+        risk = "low"
+    else:
+        risk = "high" if _lets_someone_in(command) else "normal"
+    return Stakes(risk, risk == "high" if intent.confirm is None else intent.confirm)
+
+
+def _lets_someone_in(command: Command) -> bool:
+    if command.words[0].text in _QUESTION_WORDS:
+        return False
+    described = " ".join([command.intent.name, command.text, *map(str, command.slots.values())])
+    words = {word.lower() for word in re.findall("[A-Z]+(?![a-z])|[A-Za-z][a-z]*", described)}
+    return bool(
+        words & {"unlock", "unlocked", "unlatch", "unbolt", "disarm", "disarmed"}
+        or (words & {"open", "raise", "release"} and words & _ENTRANCES)
+        or (words & {"off", "disable", "deactivate"} and words & _GUARDS)
+    )
