@@ -77,17 +77,21 @@ class Augmenter:
         return speech
 
     def colour(self, log_mels: Frames) -> Frames:
-        """Another vocal tract length, microphone and bandwidth."""
+        """Another vocal tract length, microphone, bandwidth and noise suppressor."""
         rng = self._rng
         bands = np.arange(N_MELS)
         shift = rng.normal(0, 1.1) * np.minimum(bands / 26, 1)  # the scale is linear below band 26
         log_mels = interpolate(log_mels.T, bands + shift).T
-        gain = np.interp(bands, np.linspace(0, N_MELS, 7), rng.normal(0, 0.8, 7))
+        gain = np.interp(bands, np.linspace(0, N_MELS, 7), rng.normal(0, rng.choice([0.6, 1.4]), 7))
         if rng.random() < 0.2:
             edge = rng.choice([rng.uniform(57, 63), rng.uniform(60, 79)])  # band 62 is 4 kHz
             gain -= np.clip(bands - edge, 0, 4) * rng.uniform(1.5, 6)
         if rng.random() < 0.15:
             gain -= np.clip(rng.uniform(2, 9) - bands, 0, None)
+        if rng.random() < 0.25:  # a noise gate, which swallows weak consonants with the noise
+            level = np.log(np.exp(log_mels[:, 4:60]).sum(axis=1, keepdims=True))
+            below = np.clip(level.max() - rng.uniform(3.5, 8) - level, 0, 3)
+            gain = gain - below * rng.uniform(0.5, 3)
         return np.maximum(log_mels + gain, np.log(POWER_FLOOR)).astype(np.float32)
 
     def _excerpt(self, samples: np.ndarray, n_samples: int) -> Samples:

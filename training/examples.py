@@ -27,6 +27,7 @@ SHARES = {
     "kathleen": 2,
     "synthetic": 8,
 }
+FUNCTION_WORDS = {"a", "an", "the", "of", "to", "and", "that", "then", "they", "i", "was", "but"}
 FADE = np.linspace(0, 1, 80, dtype=np.float32)
 
 
@@ -73,6 +74,8 @@ def random_span(rng: Generator, utterance: Utterance, max_ticks: int) -> tuple[i
     for index, word in enumerate(utterance.words):
         if word.text in RESERVED_WORDS:
             odds[index, index] = 0
+        if word.text in FUNCTION_WORDS:  # no command ends in one
+            odds[:, index] *= 0.05
     if not odds.any():
         return None
     return divmod(int(rng.choice(odds.size, p=(odds / odds.sum()).ravel())), len(starts))
@@ -93,8 +96,8 @@ class Examples:
 
     def draw(self, n_frames: int, harshness: float = 1.0, max_pause_ticks: int = 35) -> Example:
         rng = self._rng
-        # Commands are spoken more slowly than read text, and single words most of all.
-        stretch = float(np.exp(rng.uniform(-0.12, 0.42 if n_frames < 170 else 0.25)))
+        # Against read text, single words are drawn out and familiar commands are rattled off.
+        stretch = float(np.exp(rng.uniform(*((-0.15, 0.42) if n_frames < 150 else (-0.32, 0.22)))))
         n_ticks = int(n_frames / stretch) + 1
         if rng.random() < self._noise_only:
             samples = self.augmenter.noise((n_ticks + 2) * TICK_SAMPLES) / 30

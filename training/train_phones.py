@@ -73,7 +73,7 @@ def main() -> None:
     parser.add_argument("noise", type=Path)
     parser.add_argument("out", type=Path)
     parser.add_argument("--minutes", type=float, required=True)
-    parser.add_argument("--start", type=Path, help="a phones.pt or phones.onnx; default Whisper")
+    parser.add_argument("--weights", type=Path, help="a phones.pt or phones.onnx; default Whisper")
     parser.add_argument("--rate", type=float, default=3e-4)
     parser.add_argument("--harshness", type=float, default=1.0)
     parser.add_argument("--seed", type=int, default=0)
@@ -91,12 +91,12 @@ def main() -> None:
     checks = [batch(check_rng, held_out, 0.5) for _ in range(12)]
 
     network = PhoneNetwork()
-    if args.start is None:
+    if args.weights is None:
         network.load_whisper()
-    elif args.start.suffix == ".onnx":
-        onnx_files.load_weights(network, args.start)
+    elif args.weights.suffix == ".onnx":
+        onnx_files.load_weights(network, args.weights)
     else:
-        network.load_state_dict(torch.load(args.start))
+        network.load_state_dict(torch.load(args.weights))
     parameters = list(network.parameters())
     groups = [{"params": parameters[:-2]}, {"params": parameters[-2:]}]
     optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=0.02, fused=True)
@@ -107,7 +107,7 @@ def main() -> None:
     for parameter, view in zip(parameters, views, strict=True):
         parameter.grad = view.view_as(parameter)
     began, n_saved, totals = time.monotonic(), 0, torch.zeros(4)
-    for step in itertools.count(-HEAD_ONLY_STEPS if args.start is None else 0):
+    for step in itertools.count(-HEAD_ONLY_STEPS if args.weights is None else 0):
         for parameter in parameters[:-2]:
             parameter.requires_grad = step >= 0
         shared.zero_()

@@ -25,9 +25,8 @@ SHARES = {
     "librispeech": 22,
     "speechocean": 10,
     "an4": 8,
-    "speech_commands": 12,
+    "speech_commands": 6,
     "precise": 8,
-    "synthetic": 10,
 }
 MAX_WORDS = 14
 PAUSE_TICKS = 4
@@ -37,7 +36,7 @@ _NO_SOURCE = Node(Path(), yaml.compose("~"))
 class Sample(NamedTuple):
     words: list[str]
     scores: PhoneScores
-    corpus: str
+    speaker: str
 
 
 class Trial(NamedTuple):
@@ -65,8 +64,9 @@ def samples(
     for corpus in rng.choice(corpora, count, p=shares / shares.sum()).tolist():
         utterance, first, last = spans[corpus][rng.integers(len(spans[corpus]))]
         speech = cut(utterance, first, last, 25)
-        heard = augmenter.damage(np.pad(speech.samples, rng.integers(400, 2400, 2)), 0.45)
-        yield Sample([word.text for word in speech.words], model.scores(log_mel(heard)), corpus)
+        heard = augmenter.damage(np.pad(speech.samples, rng.integers(400, 2400, 2)), 0.7)
+        scores = model.scores(augmenter.colour(log_mel(heard)))
+        yield Sample([word.text for word in speech.words], scores, utterance.speaker)
 
 
 def grammar_of(sentences: Sequence[str]) -> Grammar:

@@ -1,0 +1,8 @@
+"""Offline voice commands that are verified before they act."""
+
+from uvplugin.errors import InputError
+from uvplugin.recognizer import Recognizer
+from uvplugin.result import Candidate, Result
+from uvplugin.stream import Stream
+
+__all__ = ["Candidate", "InputError", "Recognizer", "Result", "Stream"]

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from uvplugin.acoustic.detector import DELAY_STEPS, SpeechDetector
-from uvplugin.acoustic.features import N_MELS, Frames, LogMelStream
+from uvplugin.acoustic.features import HOP_SAMPLES, N_MELS, WINDOW_SAMPLES, Frames, LogMelStream
 from uvplugin.acoustic.network import STRIDE
-from uvplugin.audio import Samples
+from uvplugin.audio import SAMPLE_RATE, Samples
 
 # Log odds of speech. Both lean towards speech: the phone network has the last word.
 ONSET, OFFSET = 0.0, -1.0
@@ -16,13 +16,16 @@ ONSET_STEPS = 2
 LEAD_STEPS = 18  # kept before the onset, for the soft sound that a word may begin with
 TRAIL_STEPS = 10
 MAX_STEPS = 750
+OVERLAP_STEPS = 70  # between the pieces of longer sound, so that no short command is cut in two
 
 
 @dataclass
 class Utterance:
     first_step: int
     speech_end: int  # the step after the last one of speech
-    is_fragment: bool = False  # cut out of talk that went on for longer than MAX_STEPS
+    # Sound that goes on for longer than MAX_STEPS is cut into pieces.
+    cut_start: bool = False
+    cut_end: bool = False
 
 
 class Endpointer:
@@ -38,6 +41,11 @@ class Endpointer:
         self._n_onset = 0
         self.n_steps = 0
         self.utterance: Utterance | None = None
+
+    @property
+    def time_s(self) -> float:
+        """How much audio the steps so far have needed."""
+        return round(((STRIDE * self.n_steps - 1) * HOP_SAMPLES + WINDOW_SAMPLES) / SAMPLE_RATE, 3)
 
     @property
     def pause_steps(self) -> int:
@@ -61,7 +69,7 @@ class Endpointer:
                 self._n_onset = self._n_onset + 1 if value > ONSET else 0
                 if self._n_onset < ONSET_STEPS:
                     continue
-                self.utterance = Utterance(self._earliest_start(), self.n_steps)
+                self.utterance = Utterance(self._earliest_start(), self.n_steps - DELAY_STEPS)
             if value > (ONSET if self.pause_steps > DELAY_STEPS + 1 else OFFSET):
                 self.utterance.speech_end = self.n_steps - DELAY_STEPS
             yield self.utterance
@@ -73,7 +81,13 @@ class Endpointer:
         return self._between(self.utterance.first_step, end)
 
     def close(self) -> None:
-        self.utterance, self._closed_at, self._n_onset = None, self.n_steps - self.pause_steps, 0
+        self._closed_at = self.n_steps - self.pause_steps
+        self._n_onset = 0
+        self.utterance = None
+
+    def go_on(self, closed: Utterance) -> None:
+        """Open the next piece of an utterance that was closed for its length."""
+        self.utterance = Utterance(self.n_steps - OVERLAP_STEPS, closed.speech_end, True)
 
     def _earliest_start(self) -> int:
         return max(self.n_steps - ONSET_STEPS - DELAY_STEPS - LEAD_STEPS, self._closed_at)

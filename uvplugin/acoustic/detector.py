@@ -1,15 +1,28 @@
 """The speech detector, which spares the phone network all silence and most noise."""
 
+from typing import NamedTuple
+
 import numpy as np
-from numpy.typing import NDArray
+from numpy.lib.stride_tricks import sliding_window_view
 
 from uvplugin.acoustic.features import Frames
+from uvplugin.acoustic.network import STRIDE
 from uvplugin.model import PACKAGED, open_network
 
 N_STATE = 64
 DELAY_STEPS = 3  # each answer is about the sound this many 20 ms steps earlier
 
-DetectorState = NDArray[np.float32]
+# The small network takes some voices for music. So whatever stands far above the quietest recent
+# moment for DELAY_STEPS counts as speech too.
+VOICE_BANDS = slice(4, 60)  # about 200 Hz to 3.6 kHz
+FLOOR_STEPS = 75
+LOWEST_FLOOR = -11.0  # the log power of a quiet microphone; digital silence says nothing
+LOUD_NATS = 5.3  # 23 dB
+
+
+class DetectorState(NamedTuple):
+    network: Frames
+    levels: Frames  # of the last FLOOR_STEPS - 1 steps
 
 
 class SpeechDetector:
@@ -18,10 +31,16 @@ class SpeechDetector:
 
     @staticmethod
     def new_state() -> DetectorState:
-        return np.zeros((1, 1, N_STATE), np.float32)
+        unheard = np.full(FLOOR_STEPS - 1, np.nan, np.float32)
+        return DetectorState(np.zeros((1, 1, N_STATE), np.float32), unheard)
 
     def log_odds(self, log_mels: Frames, state: DetectorState) -> tuple[Frames, DetectorState]:
         """The log odds of speech for each pair of frames, and the state to go on from."""
-        feed = {"log_mels": np.ascontiguousarray(log_mels[None]), "state": state}
-        log_odds, state = self._session.run(None, feed)
-        return log_odds[0], state
+        feed = {"log_mels": np.ascontiguousarray(log_mels[None]), "state": state.network}
+        log_odds, network = self._session.run(None, feed)
+        power = np.exp(log_mels[:, VOICE_BANDS]).reshape(len(log_mels) // STRIDE, -1).sum(axis=1)
+        levels = np.concatenate([state.levels, np.maximum(np.log(power), LOWEST_FLOOR)])
+        recent = sliding_window_view(levels, FLOOR_STEPS)
+        above = recent[:, -1 - DELAY_STEPS :].min(axis=1) - np.fmin.reduce(recent, axis=1)
+        next_state = DetectorState(network, levels[1 - FLOOR_STEPS :])
+        return np.fmax(log_odds[0], above - LOUD_NATS), next_state

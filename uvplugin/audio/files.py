@@ -22,6 +22,12 @@ _MAX_HEADER_BYTES = 1 << 20
 _SAMPLE_BYTES = {"PCM_U8": 1, "PCM_16": 2, "PCM_24": 3, "PCM_32": 4, "FLOAT": 4, "DOUBLE": 8}
 
 
+class _Sound(soundfile.SoundFile):
+    def seekable(self) -> bool:
+        """Stops soundfile from seeking after each read, which corrupts MP3."""
+        return False
+
+
 def read_audio(path: Path) -> Samples:
     return np.concatenate(list(file_blocks(path)))
 
@@ -74,14 +80,16 @@ def _open(file: io.BufferedIOBase, name: str) -> soundfile.SoundFile:
         raise InputError(f"{name}: the file is empty")
     file.seek(0)
     try:
-        return soundfile.SoundFile(file)
+        return _Sound(file)
     except soundfile.SoundFileError as error:
         raise InputError(f"{name}: not audio, or damaged; expected WAV, FLAC, Ogg or MP3") from error
 
 
 def _blocks(file: io.BufferedIOBase, name: str) -> Iterator[Samples]:
     truncated = InputError(f"{name}: the audio is truncated or damaged")
+    has_mp3_length = re.search(b"\0(Xing|Info)\0\0\0", file.read(_MAX_HEADER_BYTES))
     with _open(file, name) as sound:
+        knows_length = has_mp3_length if sound.format == "MP3" else sound.frames < _UNKNOWN_LENGTH
         if _is_cut_short(sound):
             raise truncated
 
@@ -93,11 +101,10 @@ def _blocks(file: io.BufferedIOBase, name: str) -> Iterator[Samples]:
                     yield block
             except soundfile.SoundFileError as error:
                 raise truncated from error
+            if knows_length and n_read < sound.frames:
+                raise truncated
             if not n_read:
                 raise InputError(f"{name}: the file holds no audio")
-            # An MP3 without a length tag has an estimated length, which is a little too long.
-            if n_read < sound.frames * 0.95:
-                raise truncated
 
         yield from _checked(frames(), sound.samplerate, name)
 

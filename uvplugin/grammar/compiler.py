@@ -18,6 +18,9 @@ from uvplugin.search.viterbi import Path
 
 MAX_GRAPH_STATES = 3_000_000
 OTHER_SPEECH = len(PHONES)  # the column that a spotting graph scores surrounding talk from
+# The graph also holds each command after these, so that they are heard and not passed over as noise.
+NEGATIONS = (("don't",), ("do", "not"), ("never",))
+_NEGATED = Value("", None)
 
 
 class Stop(NamedTuple):
@@ -41,6 +44,7 @@ class Command:
     value_risks: list[Risk]
     words: list[SpokenWord]
     can_go_on: bool
+    is_negated: bool
 
     @property
     def text(self) -> str:
@@ -67,9 +71,9 @@ class Grammar:
                 if isinstance(label.outcome, Value):
                     values.append(label.outcome)
         assert isinstance(label, Stop) and isinstance(block := label.outcome, Block)
-        slots = block.slots | {value.slot: value.out for value in values}
+        slots = block.slots | {value.slot: value.out for value in values if value is not _NEGATED}
         risks = [value.risk for value in values if value.risk]
-        return Command(block.intent, slots, risks, words, can_go_on)
+        return Command(block.intent, slots, risks, words, can_go_on, _NEGATED in values)
 
 
 def compile_grammar(vocabulary: Vocabulary) -> Grammar:
@@ -112,8 +116,14 @@ class _Compiler:
             files = ", ".join(sorted({str(block.sentences[0].source.path) for block in blocks}))
             message = f"{files}: too large to compile; expected shorter lists or simpler sentences"
             raise InputError(message) from error
-        builder.connect(START, entry)
-        builder.connect(before, entry)
+        ready = builder.silent(START, before)
+        builder.connect(ready, entry)
+        if not spotting:
+            negations = Words()
+            negations.end(negations.node(*(negations.chain(0, n) for n in NEGATIONS)), _NEGATED)
+            negated = builder.silent()
+            builder.call(ready, self._add(negations), negated)
+            builder.connect(builder.silent(negated, builder.emitting(NO_PHONE, negated)), entry)
         return Grammar(builder.build(), list(self._labels))
 
     def _add(self, words: Words, is_sentence: bool = False) -> int:

@@ -5,7 +5,6 @@ those neighbours, so that one threshold fits all words. A soft minimum joins the
 """
 
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,8 +15,6 @@ from uvplugin.verify import _phone_scores
 
 Vector = NDArray[np.float64]
 Triphones = tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.int32]]
-
-SOFT_MINIMUM_WEIGHT = -1.5
 
 
 def phone_ratios(loglik: Frames, segments: NDArray[np.int32]) -> Vector:
@@ -44,23 +41,18 @@ def triphones(phones: NDArray[np.int32]) -> Triphones:
     return padded[:-2], phones, padded[2:]
 
 
-def soft_minimum(values: Vector, weight: float = SOFT_MINIMUM_WEIGHT) -> Vector:
+def soft_minimum(values: Vector, weight: Vector) -> Vector:
     """Over the first axis. Equation 7 of the paper."""
     return (np.logaddexp.reduce(weight * values, axis=0) - np.log(len(values))) / weight
 
 
 @dataclass(frozen=True)
 class TriphoneStatistics:
-    """Each ``[left, phone, right, kind of rival]``, already backed off where counts were low."""
+    """Each ``[left, phone, right, kind of score]``, already backed off where counts were low."""
 
     means: NDArray[np.float16]
     deviations: NDArray[np.float16]
 
-    @classmethod
-    def load(cls, path: Path) -> "TriphoneStatistics":
-        with np.load(path) as stored:
-            return cls(stored["means"], stored["deviations"])
-
-    def standardised(self, phones: NDArray[np.int32], ratios: Vector) -> Vector:
+    def standardised(self, phones: NDArray[np.int32], scores: Vector) -> Vector:
         context = triphones(phones)
-        return (ratios - self.means[context]) / self.deviations[context]
+        return (scores - self.means[context]) / self.deviations[context]

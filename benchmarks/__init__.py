@@ -1,0 +1,1 @@
+"""Measurements of the finished product. See docs/results.md."""

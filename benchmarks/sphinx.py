@@ -1,0 +1,61 @@
+"""PocketSphinx on the same intents and pronunciations. It accepts any whole sentence it ends on."""
+
+import functools
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from pocketsphinx import Decoder
+
+from benchmarks.jsgf import Jsgf
+from uvplugin.acoustic.phones import PHONES
+from uvplugin.audio import Samples
+from uvplugin.grammar import templates
+from uvplugin.grammar.automaton import State
+from uvplugin.grammar.lexicon import Lexicon
+from uvplugin.grammar.loader import load_vocabulary
+
+Meaning = tuple[str | None, dict[str, Any]]
+
+
+class Sphinx:
+    def __init__(self, intents: Sequence[Path], bestpath: bool) -> None:
+        vocabulary = load_vocabulary(intents)
+        lexicon = Lexicon(vocabulary.pronunciations)
+        jsgf = Jsgf(vocabulary, lexicon)
+        self._decoder = Decoder(lm=None, dict=None, bestpath=bestpath, loglevel="FATAL")
+        for word in sorted(jsgf.words):
+            for index, phones in enumerate(lexicon.pronunciations(word)):
+                name = f"{word}({index + 1})" if index else word
+                self._decoder.add_word(name, " ".join(PHONES[phone] for phone in phones), False)
+        self._decoder.add_jsgf_string("commands", jsgf.text)
+        self._decoder.activate_search("commands")
+        self._sentences = templates.sentences(vocabulary.blocks, lexicon).determinised()
+        self._values = functools.cache(lambda s: templates.slot_values(s, lexicon).determinised())
+
+    def __call__(self, samples: Samples) -> Meaning:
+        self._decoder.start_utt()
+        pcm = (np.clip(samples, -1, 1) * 32767).astype(np.int16)
+        self._decoder.process_raw(pcm.tobytes(), full_utt=True)
+        self._decoder.end_utt()
+        hypothesis = self._decoder.hyp()
+        words = hypothesis.hypstr.split() if hypothesis else []
+        for block, slots, rest in self._parses(self._sentences, 0, words):
+            if not rest:
+                return block.intent.name, block.slots | slots
+        return None, {}
+
+    def _parses(
+        self, states: list[State[Any, Any]], at: int, words: list[str]
+    ) -> Iterator[tuple[Any, dict[str, Any], list[str]]]:
+        """Each outcome that a beginning of ``words`` reaches, its slots, and the words left."""
+        for outcome in states[at].outcomes:
+            yield outcome, {}, words
+        for symbol, target in states[at].arcs.items():
+            if isinstance(symbol, templates.Slot):
+                for value, _, rest in self._parses(self._values(symbol), 0, words):
+                    for outcome, slots, left in self._parses(states, target, rest):
+                        yield outcome, {value.slot: value.out} | slots, left
+            elif words[:1] == [symbol]:
+                yield from self._parses(states, target, words[1:])

@@ -1,0 +1,76 @@
+"""Ideal phone scores for a text, so that grammars and decisions can be tested without sound."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+import yaml
+
+from uvplugin.acoustic.network import PhoneScores
+from uvplugin.acoustic.phones import PHONES
+from uvplugin.grammar.compiler import compile_grammar
+from uvplugin.grammar.lexicon import Lexicon
+from uvplugin.grammar.loader import load_vocabulary
+from uvplugin.ranking import rank
+
+ROOT = Path(__file__).parent.parent
+EXAMPLE = ROOT / "examples" / "kitchen-lights.flac"
+EXAMPLE_COMMAND = ("SetBrightness", {"area": "kitchen", "brightness": 40})
+
+
+def ideal_scores(text):
+    lexicon = Lexicon({})
+    phones = [phone for word in text.split() for phone in lexicon.pronunciations(word)[0]]
+    silence = [0] * 10
+    spikes = [column for phone in phones for column in (0, phone, 0, 0)]
+    frames = [phone for phone in phones for _ in range(4)]
+
+    def posteriors(columns, doubt):
+        logits = np.where(np.eye(len(PHONES))[silence + columns + silence], 0, -doubt)
+        return (logits - np.logaddexp.reduce(logits, 1, keepdims=True)).astype(np.float32)
+
+    return PhoneScores(posteriors(spikes, 13), posteriors(frames, 7))
+
+
+def write_intents(folder, sentences=None, name="intents.yaml", **sections):
+    """``sentences`` makes the one intent Do; anything else is a section of the file."""
+    if sentences is not None:
+        sections["intents"] = {"Do": {"data": [{"sentences": sentences}]}}
+    (path := folder / name).write_text(yaml.safe_dump({"language": "en", **sections}))
+    return path
+
+
+def reader(path):
+    """A function from a text to its (intent, slots), or None if it is not in the grammar."""
+    grammar = compile_grammar(load_vocabulary([path]))
+
+    def read(text):
+        ranked = rank(grammar, ideal_scores(text)).hypotheses
+        if not ranked or ranked[0].path.score < -1:
+            return None
+        command = ranked[0].command
+        return command.intent.name, command.slots
+
+    read.grammar = grammar
+    return read
+
+
+def uvplugin(*args, cwd, **options):
+    """The program, in a process of its own."""
+    command = [sys.executable, "-m", "uvplugin", *map(str, args)]
+    return subprocess.run(command, cwd=cwd, capture_output=True, timeout=300, **options)
+
+
+def json_lines(output):
+    return [json.loads(line) for line in output.splitlines()]
+
+
+def lacking(what):
+    """CI must run everything, so there a missing prerequisite is a failure."""
+    if os.environ.get("UVPLUGIN_REQUIRE_ALL"):
+        pytest.fail(f"needs {what}")
+    pytest.skip(f"needs {what}")

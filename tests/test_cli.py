@@ -1,0 +1,131 @@
+import importlib.util
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+import soundfile
+
+from tests.helpers import EXAMPLE, EXAMPLE_COMMAND, ROOT, json_lines, lacking, uvplugin
+from uvplugin.audio.files import read_audio
+
+INTENTS = ("--intents", ROOT / "intents")
+SPEECH = read_audio(EXAMPLE)
+# A command, other speech, and the command again.
+STREAM = (np.concatenate([SPEECH, SPEECH[::-1], np.zeros(32000), SPEECH]) * 32767).astype("<i2")
+FIELDS = "file decision intent slots text confidence reason start_s end_s decided_s candidates measures"
+
+
+def test_recognize_goes_on_after_bad_files(tmp_path):
+    (tmp_path / "empty.wav").touch()
+    soundfile.write(tmp_path / "silence.wav", np.zeros(8000), 16000)
+    soundfile.write(cut := tmp_path / "cut.mp3", SPEECH, 16000)
+    cut.write_bytes(cut.read_bytes()[:4000])
+    bad = ["empty.wav", "cut.mp3", "absent.wav", "."]
+    done = uvplugin("recognize", "--json", *INTENTS, "silence.wav", *bad, EXAMPLE, cwd=tmp_path)
+    silence, command = json_lines(done.stdout)
+    assert done.returncode == 1
+    assert [line.split(": ")[1] for line in done.stderr.decode().splitlines()] == bad
+    assert list(silence) == list(command) == FIELDS.split()
+    assert (silence["file"], silence["reason"]) == ("silence.wav", "no_speech")
+    assert (command["intent"], command["slots"]) == EXAMPLE_COMMAND
+    assert {"ncm", "nbest", "log_odds"} <= set(command["measures"])
+
+
+def test_config_in_the_current_folder_is_the_default(tmp_path):
+    shutil.copy(ROOT / "config.yaml", tmp_path)
+    shutil.copytree(ROOT / "intents", tmp_path / "intents")
+    done = uvplugin("recognize", EXAMPLE, cwd=tmp_path)
+    assert (done.returncode, done.stderr) == (0, b"")
+    assert b'accept SetBrightness area="kitchen" brightness=40' in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("args", "status", "message"),
+    [
+        (["recognize", "a.wav"], 2, "no intents"),
+        (["recognize", "a.wav", "--intents", "bad.yaml"], 1, "bad.yaml:2: expected a mapping"),
+        (["listen", "--config", "absent.yaml"], 1, "absent.yaml: No such file"),
+        (["evaluate", "bad.yaml", *INTENTS], 1, "bad.yaml:1: expected tab-separated"),
+        (["evaluate", "slots.tsv", *INTENTS], 1, "slots.tsv:2: expected slots"),
+        (["evaluate", "other.tsv", *INTENTS], 1, "the intents lack Brew"),
+    ],
+)
+def test_problems_have_a_status_and_no_traceback(tmp_path, args, status, message):
+    (tmp_path / "bad.yaml").write_text("intents:\n  Go: now")
+    (tmp_path / "slots.tsv").write_text("file\tintent\tslots\na.wav\tDim\t{level: 1}")
+    (tmp_path / "other.tsv").write_text("file\tintent\na.wav\tBrew")
+    done = uvplugin(*args, cwd=tmp_path)
+    assert (done.returncode, done.stdout) == (status, b"")
+    assert message in done.stderr.decode()
+    assert b"Traceback" not in done.stderr
+
+
+@pytest.mark.parametrize("source", ["file", "wav", "raw"])
+def test_listen_prints_accepted_commands_only(tmp_path, source):
+    soundfile.write(path := tmp_path / "stream.wav", STREAM, 16000)
+    data = {"file": b"", "wav": path.read_bytes(), "raw": STREAM.tobytes()}[source]
+    done = uvplugin("listen", "--json", *INTENTS, "--input", "-" if data else path, cwd=tmp_path, input=data)
+    first, second = json_lines(done.stdout)
+    assert done.returncode == 0
+    assert [(r["intent"], r["slots"]) for r in (first, second)] == [EXAMPLE_COMMAND] * 2
+    assert second["start_s"] > 2 * len(SPEECH) / 16000 + 2
+
+
+def test_listen_never_prints_what_needs_confirming(tmp_path):
+    sentence = "set the kitchen lights to forty percent"
+    (tmp_path / "a.yaml").write_text(f"intents: {{Do: {{risk: high, data: {{sentences: {sentence}}}}}}}")
+    done = uvplugin("listen", "--intents", "a.yaml", "--input", EXAMPLE, cwd=tmp_path)
+    assert (done.returncode, done.stdout) == (0, b"")
+    assert b"not sent: ask (needs_confirmation) Do" in done.stderr
+
+
+def test_evaluate_counts_each_outcome(tmp_path):
+    soundfile.write(tmp_path / "quiet.wav", np.zeros(8000), 16000)
+    rows = [
+        "file\tspeaker\tintent\tslots",
+        f"{EXAMPLE}\t\t{EXAMPLE_COMMAND[0]}\t{json.dumps(EXAMPLE_COMMAND[1])}",
+        *[f"{EXAMPLE}\t\t{EXAMPLE_COMMAND[0]}\t{{}}"] * 2,
+        *["quiet.wav\t\tDim"] * 3,
+        "",
+        *[f"{EXAMPLE}\t\t\t{{}}"] * 4,
+        "quiet.wav",
+        "absent.wav",
+    ]
+    (tmp_path / "m.tsv").write_text("\r\n".join(rows), "utf-8-sig")
+    done = uvplugin("evaluate", "m.tsv", "--json", *INTENTS, cwd=tmp_path)
+    [totals] = json_lines(done.stdout)
+    counted = [totals[key] for key in ("right", "wrong", "missed", "false_accepts", "others")]
+    assert (counted, totals["unreadable"], done.returncode) == ([1, 2, 3, 4, 5], 1, 1)
+
+
+@pytest.fixture
+def microphone(tmp_path):
+    """The environment in which ALSA's only input plays STREAM, then silence."""
+    if sys.platform != "linux" or not importlib.util.find_spec("pyaudio"):
+        lacking("PyAudio on Linux")
+    (raw := tmp_path / "in.raw").write_bytes(STREAM.tobytes() + bytes(200_000))
+    (config := tmp_path / "alsa.conf").write_text(
+        'pcm.!default { type file; slave.pcm { type null }; file "/dev/null"; '
+        f'infile "{raw}"; format "raw" }}'
+    )
+    return os.environ | {"ALSA_CONFIG_PATH": str(config)}
+
+
+def test_listen_hears_the_microphone_until_interrupted(tmp_path, microphone):
+    command = ["timeout", "60", sys.executable, "-m", "uvplugin", "listen", "--json", *INTENTS]
+    with subprocess.Popen(command, cwd=tmp_path, env=microphone, stdout=subprocess.PIPE) as process:
+        heard = [json.loads(process.stdout.readline()) for _ in range(2)]
+        process.send_signal(signal.SIGINT)
+    assert [(result["intent"], result["slots"]) for result in heard] == [EXAMPLE_COMMAND] * 2
+
+
+def test_an_unknown_microphone_lists_the_known_ones(tmp_path, microphone):
+    (tmp_path / "config.yaml").write_text("microphone: no such thing")
+    done = uvplugin("listen", *INTENTS, cwd=tmp_path, env=microphone)
+    assert done.returncode == 1
+    assert b"no input matches 'no such thing'; there are: 0 (default)" in done.stderr

@@ -1,0 +1,152 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.helpers import ideal_scores, write_intents
+from uvplugin.acoustic.network import PhoneScores
+from uvplugin.endpointer import Utterance
+from uvplugin.engine import Engine
+from uvplugin.grammar.compiler import compile_grammar
+from uvplugin.grammar.loader import load_vocabulary
+from uvplugin.model import PACKAGED
+from uvplugin.ranking import RIVAL_NATS, rank
+from uvplugin.verify.bayes import Posterior, Verifier
+from uvplugin.verify.decision import decide
+from uvplugin.verify.measures import CONTEXT, measure
+from uvplugin.verify.ncm import TriphoneStatistics, phone_ratios, soft_minimum
+from uvplugin.verify.risk import Stakes
+
+INTENTS = """
+intents:
+  Fan: {data: [{sentences: ["turn {state} the fan"]}]}
+  Stop: {data: [{sentences: ["stop the music"]}]}
+  KeepOn: {data: [{sentences: ["don't stop the music"]}]}
+  UnlockDoor: {data: [{sentences: ["let the visitor in"]}]}
+  Move: {data: [{sentences: ["(open|close) the {thing}", "is the {thing} open"]}]}
+  Alarm: {confirm: false, data: [{sentences: ["disarm the alarm"]}]}
+  Shed: {risk: normal, data: [{sentences: ["unlock the shed"]}]}
+  Shop: {confirm: true, data: [{sentences: ["order more milk"]}]}
+  Help: {urgent: true, data: [{sentences: ["help me"]}]}
+lists:
+  state: {values: [on, off]}
+  thing: {values: [curtains, garage, {in: medicine box, risk: high}, {in: cat door, risk: low}]}
+"""
+
+
+@pytest.fixture(scope="module")
+def engine(tmp_path_factory):
+    (path := tmp_path_factory.mktemp("verify") / "intents.yaml").write_text(INTENTS)
+    return Engine(load_vocabulary([path]), PACKAGED)
+
+
+@pytest.mark.parametrize(
+    ("text", "decision", "reason", "intent"),
+    [
+        ("turn on the fan", "accept", None, "Fan"),
+        ("", "reject", "no_speech", None),
+        ("turn on the", "reject", "incomplete", None),
+        ("what a lovely morning", "reject", "not_a_command", None),
+        ("turn on the oven", "reject", "not_a_command", None),
+        ("don't turn on the fan", "reject", "not_a_command", None),
+        ("she said turn on the fan", "reject", "not_a_command", None),
+        ("turn on the fan tomorrow", "reject", "not_a_command", None),
+        ("don't stop the music", "accept", None, "KeepOn"),
+        ("let the visitor in", "ask", "needs_confirmation", "UnlockDoor"),
+        ("open the garage", "ask", "needs_confirmation", "Move"),
+        ("open the medicine box", "ask", "needs_confirmation", "Move"),
+        ("order more milk", "ask", "needs_confirmation", "Shop"),
+        ("open the curtains", "accept", None, "Move"),
+        ("open the cat door", "accept", None, "Move"),
+        ("close the garage", "accept", None, "Move"),
+        ("is the garage open", "accept", None, "Move"),
+        ("disarm the alarm", "accept", None, "Alarm"),
+        ("unlock the shed", "accept", None, "Shed"),
+        ("help me help me help me", "accept", None, "Help"),
+        ("oh dear somebody help me i am on the floor", "ask", "needs_confirmation", "Help"),
+    ],
+)
+def test_decisions(engine, text, decision, reason, intent):
+    result = engine.judge_scores(ideal_scores(text), Utterance(0, 0)).result
+    assert (result.decision, result.reason) == (decision, reason)
+    if intent:
+        assert result.candidates[0].intent == intent
+    if decision != "accept":
+        assert (result.intent, result.slots, result.text) == (None, {}, "")
+
+
+def test_between_on_and_off_it_asks_and_names_both(engine):
+    on, off = ideal_scores("turn on the fan"), ideal_scores("turn off the fan")
+    both = PhoneScores(*(np.logaddexp(a, b) - np.log(2) for a, b in zip(on, off, strict=True)))
+    result = engine.judge_scores(both, Utterance(0, 0)).result
+    assert (result.decision, result.reason) == ("ask", "ambiguous")
+    assert {c.slots["state"] for c in result.candidates[:2]} == {"on", "off"}
+
+
+@pytest.mark.parametrize("cut", [{"cut_start": True}, {"cut_end": True}])
+def test_words_at_a_cut_in_long_talk_are_no_command(engine, cut):
+    verdict = engine.judge_scores(ideal_scores("turn on the fan"), Utterance(0, 0, **cut))
+    assert verdict.result.decision == "reject"
+
+
+def test_the_papers_three_measures(tmp_path):
+    lists = {"x": {"values": ["cat", "cap"]}}
+    grammar = compile_grammar(load_vocabulary([write_intents(tmp_path, ["{x}"], lists=lists)]))
+    scores = ideal_scores("cat")
+    measures = measure(scores, rank(grammar, scores).hypotheses)
+    shortfalls = np.array([0, 13, RIVAL_NATS, RIVAL_NATS])  # cat, cap, and two fillers
+    np.testing.assert_allclose(measures.garbage, -shortfalls / 3, atol=1e-3)
+    np.testing.assert_allclose(measures.naverage, (shortfalls.mean() - shortfalls) / 3, atol=1e-3)
+    np.testing.assert_allclose(measures.nbest, shortfalls / shortfalls.sum(), atol=1e-3)
+    assert measures.span == (10, 22)
+
+
+@given(st.integers(0, 10**6))
+def test_phone_ratios_match_numpy(seed):
+    rng = np.random.default_rng(seed)
+    loglik = rng.normal(size=(20, 6)).astype(np.float32)
+    start = rng.integers(20)
+    column, end = rng.integers(6), rng.integers(start + 1, 21)
+    means = loglik[start:end].mean(axis=0)
+    rivals = np.delete(means, column)
+    expected = [means[column] - rivals.max(), means[column] - rivals.mean()]
+    found = phone_ratios(loglik, np.array([[column, start, end]]))
+    np.testing.assert_allclose(found, [expected], atol=1e-5)
+
+
+@pytest.mark.parametrize("segment", [[6, 0, 1], [-1, 0, 1], [0, 2, 2], [0, 0, 21], [0, 1]])
+def test_phone_ratios_refuse_segments_outside_the_scores(segment):
+    with pytest.raises(ValueError, match=r"\(20, 6\)"):
+        phone_ratios(np.zeros((20, 6), np.float32), np.array([segment]))
+
+
+def test_ncm_standardises_each_phone_by_its_neighbours():
+    means, deviations = np.zeros((4, 4, 4, 1)), np.ones((4, 4, 4, 1))
+    means[0, 1, 2], deviations[1, 2, 0] = 5, 4
+    z = TriphoneStatistics(means, deviations).standardised(np.array([1, 2]), np.array([[6], [-8]]))
+    assert z.tolist() == [[1], [-2]]
+    assert soft_minimum(z, np.array([-1e-6, -50])) == pytest.approx([-0.5, -2], abs=0.02)
+
+
+@given(st.data())
+def test_worse_evidence_never_raises_confidence(data):
+    verifier = Verifier.load(PACKAGED)
+    evidence = {name: data.draw(st.floats(-5, 5)) for name in verifier.names}
+    worse = {
+        name: value - (0 if name in CONTEXT else data.draw(st.floats(0, 100)))
+        for name, value in evidence.items()
+    }
+    assert verifier.posterior(worse).log_odds <= verifier.posterior(evidence).log_odds + 1e-9
+    assert sum(verifier.posterior(worse)[:4]) == pytest.approx(1)
+
+
+def test_risk_sets_how_sure_it_must_be():
+    def decisions(right):
+        posterior = Posterior(right, 1 - right, 0, 0, 0)
+        return [decide(posterior, Stakes(r, False), False)[0] for r in ("low", "normal", "high")]
+
+    assert decisions(0.99) == ["accept", "accept", "accept"]
+    assert decisions(0.8) == ["accept", "accept", "ask"]
+    assert decisions(0.4) == ["accept", "ask", "ask"]
+    assert decisions(0.1) == ["reject", "reject", "reject"]
+    assert decide(Posterior(0.1, 0.9, 0, 0, 0), Stakes("low", False), True)[0] == "ask"

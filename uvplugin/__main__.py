@@ -1,0 +1,5 @@
+import sys
+
+from uvplugin.cli import program
+
+sys.exit(program())

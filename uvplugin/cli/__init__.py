@@ -1,0 +1,72 @@
+"""The ``uvplugin`` command."""
+
+import argparse
+import io
+import logging
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from uvplugin.cli import evaluate, listen, recognize
+from uvplugin.cli.output import report
+from uvplugin.config import DEFAULT_PATH, Config, load_config
+from uvplugin.errors import InputError
+from uvplugin.recognizer import Recognizer
+
+INTERRUPTED = 130
+
+
+def program() -> int:
+    """``main`` for a process of its own, where mpg123 and ALSA are kept from chattering."""
+    python_stderr = os.dup(2)
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
+    sys.stderr = os.fdopen(python_stderr, "w", 1, sys.stderr.encoding, "backslashreplace")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    return main()
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Returns 0 when done, 1 for a problem in the user's files; exits with 2 for wrong usage."""
+    parser = _parser()
+    args = parser.parse_args(argv)
+    logging.basicConfig(format="uvplugin: %(message)s")
+    try:
+        config_path = args.config or (DEFAULT_PATH if DEFAULT_PATH.exists() else None)
+        config = load_config(config_path) if config_path else Config()
+        if not (intents := args.intents or config.intents):
+            parser.error("no intents: give --intents PATH, or name them in config.yaml")
+        return args.run(args, Recognizer(intents, model=config.model), config)
+    except InputError as error:
+        report(error)
+        return 1
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except BrokenPipeError:  # the reader has seen enough, as `head` does
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        "uvplugin", description="Offline voice commands that are verified before they act."
+    )
+    commands = parser.add_subparsers(metavar="COMMAND", required=True)
+    for module in (recognize, listen, evaluate):
+        name = module.__name__.rpartition(".")[2]
+        command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
+        command.set_defaults(run=module.run)
+        module.add_arguments(command)
+        command.add_argument(
+            "--config", type=Path, metavar="FILE", help="default: config.yaml, if it is here"
+        )
+        command.add_argument(
+            "--intents",
+            type=Path,
+            metavar="PATH",
+            action="append",
+            help="a YAML file, or a folder read recursively; may be repeated",
+        )
+        command.add_argument("--json", action="store_true", help="one JSON object a line")
+    return parser

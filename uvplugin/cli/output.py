@@ -1,0 +1,24 @@
+"""Results and problems, worded for people."""
+
+import json
+import sys
+
+from uvplugin.result import Candidate, Result
+
+
+def report(problem: object) -> None:
+    print(f"uvplugin: {problem}", file=sys.stderr, flush=True)
+
+
+def describe(result: Result) -> str:
+    if result.accepted:
+        return f"accept {_candidate(result.candidates[0])}"
+    if result.decision == "ask":
+        offered = result.candidates[: 2 if result.reason == "ambiguous" else 1]
+        return f"ask ({result.reason}) {' or '.join(map(_candidate, offered))}"
+    return f"reject ({result.reason})"
+
+
+def _candidate(candidate: Candidate) -> str:
+    slots = (f"{k}={json.dumps(v, ensure_ascii=False)}" for k, v in candidate.slots.items())
+    return " ".join([candidate.intent, *slots, f'["{candidate.text}", {candidate.confidence:.2f}]'])

@@ -1,0 +1,55 @@
+"""The likeliest meanings of an utterance: found by the CTC head, ordered by both heads."""
+
+import math
+from typing import NamedTuple
+
+from uvplugin.acoustic.network import PhoneScores
+from uvplugin.grammar.compiler import Command, Grammar
+from uvplugin.search.alignment import align
+from uvplugin.search.viterbi import Path, search
+
+N_RANKS = 4
+BEAM_NATS = 45.0
+MAX_TOKENS = 500
+RIVAL_NATS = 25.0  # a meaning further behind the best is no rival
+# The CTC head lets a mumbled word be left out cheaply, which the frame head does not. Its frames
+# are far from independent, so they count for less.
+FRAME_WEIGHT = 0.35
+
+
+class Hypothesis(NamedTuple):
+    command: Command
+    path: Path  # through the CTC scores
+    aligned: Path  # through the frame scores
+
+    @property
+    def score(self) -> float:
+        return self.path.pooled_score + FRAME_WEIGHT * self.aligned.score
+
+
+class Ranking(NamedTuple):
+    hypotheses: list[Hypothesis]  # distinct meanings, best first
+    negation_lead: float  # how much better "don't" and a command fits than the best of them
+    best_unfinished: float  # the best CTC score of any path, finished or not
+
+
+def rank(grammar: Grammar, scores: PhoneScores) -> Ranking:
+    found = search(grammar.graph, scores.ctc, N_RANKS, BEAM_NATS, MAX_TOKENS)
+    plain: list[Hypothesis] = []
+    negated: list[Hypothesis] = []
+    for path in found.paths:
+        if plain and path.pooled_score < plain[0].path.pooled_score - RIVAL_NATS:
+            break
+        command = grammar.command(path)
+        kind = negated if command.is_negated else plain
+        # The search keeps apart a slot that was said twice, or said over a fixed one.
+        if not any((command.intent, command.slots) == (c.intent, c.slots) for c, _, _ in kind):
+            aligned = align(scores.frames, [[word.phones] for word in command.words])
+            assert aligned is not None  # its CTC path found a frame for every phone
+            kind.append(Hypothesis(command, path, aligned))
+    plain.sort(key=lambda hypothesis: -hypothesis.score)
+    lead = -math.inf
+    if plain:  # "don't stop" may be a command of its own
+        others = (h.score for h in negated if h.command.text != plain[0].command.text)
+        lead = max(others, default=-math.inf) - plain[0].score
+    return Ranking(plain, lead, found.best_unfinished)

@@ -1,0 +1,78 @@
+"""The public entry: intents in, results out."""
+
+import dataclasses
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from uvplugin.acoustic.detector import SpeechDetector
+from uvplugin.audio import SAMPLE_RATE
+from uvplugin.audio.convert import Audio
+from uvplugin.audio.files import file_blocks
+from uvplugin.engine import Engine
+from uvplugin.grammar.loader import load_vocabulary
+from uvplugin.model import PACKAGED
+from uvplugin.result import Result
+from uvplugin.stream import Stream
+
+AnyPath = str | os.PathLike[str]
+
+
+class Recognizer:
+    """Recognises and verifies the commands in intents files. Threads may share one.
+
+    Raises InputError if the intents or the model cannot be used.
+    """
+
+    def __init__(self, intents: AnyPath | Iterable[AnyPath], model: AnyPath | None = None) -> None:
+        paths = [intents] if isinstance(intents, str | os.PathLike) else intents
+        vocabulary = load_vocabulary(map(Path, paths))
+        self.intents = frozenset(vocabulary.intents)
+        self.urgent_intents = frozenset(n for n, i in vocabulary.intents.items() if i.urgent)
+        self._engine = Engine(vocabulary, Path(model or PACKAGED))
+        self._detector = SpeechDetector()
+
+    def stream(self, sample_rate: int = SAMPLE_RATE) -> Stream:
+        """For audio that is pushed in as it comes."""
+        return Stream(self._engine, self._detector, sample_rate)
+
+    def listen(self, blocks: Iterable[Audio], sample_rate: int = SAMPLE_RATE) -> Iterator[Result]:
+        """A result for each utterance, rejections included, as soon as it is decided."""
+        stream = self.stream(sample_rate)
+        for block in blocks:
+            yield from stream.accept(block)
+        yield from stream.finish()
+
+    def recognize(self, clip: AnyPath | Audio, sample_rate: int = SAMPLE_RATE) -> Result:
+        """One result for a file, or for float or int16 samples at ``sample_rate``.
+
+        Raises InputError for a file that cannot be read, and ValueError for unusable samples.
+        """
+        if isinstance(clip, str | os.PathLike):
+            result = self.recognize_blocks(file_blocks(Path(clip)))
+            return dataclasses.replace(result, file=os.fspath(clip))
+        return self.recognize_blocks([clip], sample_rate)
+
+    def recognize_blocks(self, blocks: Iterable[Audio], sample_rate: int = SAMPLE_RATE) -> Result:
+        """One result for a clip that comes in pieces: the one that matters most among its own."""
+        stream = self.stream(sample_rate)
+        results = [result for block in blocks for result in stream.accept(block)] + stream.finish()
+        nothing = Result(decision="reject", reason="no_speech", decided_s=stream.time_s)
+        best = max(results, key=self._importance, default=nothing)
+        rivals = [
+            result.candidates[0]
+            for result in results
+            if result.accepted and not result.candidates[0].means(best.candidates[0])
+        ]
+        if not rivals or best.intent in self.urgent_intents:
+            return best
+        return dataclasses.replace(
+            best.withheld("ask", "ambiguous"),
+            candidates=(best.candidates[0], rivals[0]),
+            decided_s=stream.time_s,
+        )
+
+    def _importance(self, result: Result) -> tuple[bool, bool, bool, bool, float]:
+        is_urgent = result.intent in self.urgent_intents
+        is_speech = result.reason != "no_speech"
+        return is_urgent, result.accepted, result.decision == "ask", is_speech, result.confidence

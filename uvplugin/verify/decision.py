@@ -1,0 +1,24 @@
+"""Accept, ask or reject: the least expected cost, given the posterior and the stakes."""
+
+from uvplugin.grammar.intents import Risk
+from uvplugin.result import Decision, Reason
+from uvplugin.verify.bayes import Posterior
+from uvplugin.verify.risk import Stakes
+
+# What acting costs, against 1 for a miss, when no command was said.
+FALSE_ACCEPT_COSTS: dict[Risk, float] = {"low": 0.5, "normal": 1.0, "high": 9.0}
+# Doing the opposite of what was asked is worse, as someone is there and wanted otherwise.
+WRONG_COMMAND_FACTOR = 5.0
+# The probability of some command from which a question is worth its annoyance.
+ASK_FROM = 0.2
+ASK_URGENT_FROM = 0.05
+
+
+def decide(posterior: Posterior, stakes: Stakes, is_urgent: bool) -> tuple[Decision, Reason | None]:
+    no_command = posterior.other_speech + posterior.near_miss
+    wrong_command = WRONG_COMMAND_FACTOR * posterior.other_command
+    if FALSE_ACCEPT_COSTS[stakes.risk] * (no_command + wrong_command) < posterior.right:
+        return ("ask", "needs_confirmation") if stakes.confirm else ("accept", None)
+    if 1 - no_command < (ASK_URGENT_FROM if is_urgent else ASK_FROM):
+        return "reject", "not_a_command"
+    return "ask", "ambiguous" if wrong_command > no_command else "needs_confirmation"
