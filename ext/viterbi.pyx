@@ -38,6 +38,7 @@ cdef class Search:
 
     cdef const int[::1] columns, first_successor, successors, labels
     cdef const uint64_t[::1] meanings
+    cdef const float[::1] log_weights
     cdef const float* row  # the current frame's scores; NULL after the last
     cdef Token* live
     cdef Token* fresh
@@ -167,6 +168,7 @@ cdef class Search:
         cdef int kind = self.columns[state], n_steps = self.n_steps, resume = token.resume
         cdef bint kept
         token.meaning += self.meanings[state]
+        token.score += self.log_weights[state]
         if self.labels[state] >= 0:
             token.step = self.record(state, self.frame, token.step)
         if kind == CALL:
@@ -244,6 +246,7 @@ def search(graph, const float[:, ::1] loglik, int n_best, double beam, int max_t
     s.successors = graph.successors
     s.labels = graph.labels
     s.meanings = graph.meanings
+    s.log_weights = graph.log_weights
     s.n_best = n_best
     s.beam = s.width = beam
     s.best = -INFINITY

@@ -168,6 +168,15 @@ def test_dictionary_finds_first_last_and_variant_entries():
     assert dictionary.lookup("zzzz") == dictionary.lookup("th3") == ()
 
 
+def test_variants_are_understood_but_lose_to_the_word_itself(tmp_path):
+    lists = {"x": {"values": ["iced", "ice", "can't", "can"]}}
+    grammar = reader(write_intents(tmp_path, ["{x} water"], lists=lists)).grammar
+    for said, second, behind in [("ice water", "iced", 2), ("can water", "can't", 13)]:
+        best, rival = search(grammar.graph, ideal_scores(said).ctc, 2).paths
+        assert grammar.command(rival).slots == {"x": second}
+        assert best.score - rival.score == pytest.approx(behind, abs=0.01)
+
+
 def test_unknown_words_are_guessed_or_given(tmp_path):
     assert not Dictionary().lookup("blinkle")
     assert "B L IH NG K AH L" in names(Lexicon({}).pronunciations("blinkle"))

@@ -16,6 +16,7 @@ def every_path(graph, loglik):
     def walk(state, frame, resume, meaning, score):
         column = graph.columns[state]
         meaning = (meaning + int(graph.meanings[state])) % 2**64
+        score += float(graph.log_weights[state])
         after = list(graph.successors[slice(*graph.first_successor[state : state + 2])])
         if column >= 0:
             if frame == len(loglik):
@@ -47,11 +48,11 @@ def random_graph(rng):
             states.append(builder.silent())
             builder.call(sources[0], shared, states[-1])
         elif kind == 1:
-            states.append(builder.silent(*sources, label=share, meaning=share))
+            states.append(builder.silent(*sources, label=share, meaning=share, log_weight=-share))
         else:
             states.append(builder.emitting(rng.integers(4), *sources))
-    for share, state in enumerate(states[-3:]):
-        builder.final(state, label=share, meaning=share)
+    for index, state in enumerate(states[-3:]):
+        builder.final(state, label=1000 * index, meaning=1000 * index)
     return builder.build()
 
 
@@ -71,7 +72,8 @@ def test_search_agrees_with_listing_every_path(seed, n_frames):
         assert path.score == pytest.approx(max(expected))
         assert path.pooled_score == pytest.approx(np.logaddexp.reduce(expected))
         along = sum(loglik[start:end, column].sum() for column, start, end in path.segments)
-        assert along == pytest.approx(path.score, abs=1e-4)
+        weights = -sum(label for label, _ in path.labels if label < 100)
+        assert along + weights == pytest.approx(path.score, abs=1e-4)
     assert [p.pooled_score for p in found] == sorted((p.pooled_score for p in found), reverse=True)
 
     best_two = sorted(path.score for path in search(graph, loglik, n_best=2).paths)
@@ -133,6 +135,8 @@ def test_misuse_is_refused():
     builder = GraphBuilder()
     with pytest.raises(ValueError, match="column"):
         builder.emitting(-1)
+    with pytest.raises(ValueError, match="log_weight"):
+        builder.silent(log_weight=np.nan)
     with pytest.raises(ValueError, match="silent"):
         builder.call(START, builder.emitting(0), START)
     builder.connect(START, 99)

@@ -23,8 +23,9 @@ from uvplugin.verify.ncm import TriphoneStatistics, Triphones, Vector, triphones
 from uvplugin.verify.risk import Stakes
 
 # How often each kind of utterance is expected, for each command.
-PRIORS = {"command": 1.0, "other_speech": 10.0, "near_miss": 0.25}
-TRUTHS = {"other_speech": 1, "near_miss": 2, "command": 3}  # when the best path is not what was said
+PRIORS = {"command": 1, "near_miss": 0.1, "other_word": 0.2, "other_sentence": 10, "noise": 5}
+# The index in Posterior when the best path is not what was said.
+TRUTHS = {"other_word": 1, "other_sentence": 1, "noise": 1, "near_miss": 2, "command": 3}
 # The back-off: phone, then each bi-phone, then tri-phone. 1 is the phone, 0 and 2 its neighbours.
 CONTEXTS = ((1,), (0, 1), (1, 2), (0, 1, 2))
 PRIOR_COUNT = 60
@@ -45,7 +46,7 @@ def outcomes(aligned: Path, noise: Path, model: Path, n_samples: int) -> Iterato
     for sample in trials.samples(rng, utterances, noise, PhoneModel(model), n_samples):
         fold = zlib.adler32(sample.speaker.encode()) % 2
         for kind, grammar in vocabularies.trials(sample.words):
-            ranked = rank(grammar, sample.scores).hypotheses
+            ranked = rank(grammar, sample.scores).hypotheses if len(sample.scores.spikes()) else []
             is_right = bool(ranked) and ranked[0].command.intent.name == " ".join(sample.words)
             measures = measure(sample.scores, ranked) if ranked else None
             yield Outcome(kind, 0 if is_right else TRUTHS[kind], fold, measures)

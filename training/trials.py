@@ -28,6 +28,7 @@ SHARES = {
     "speech_commands": 6,
     "precise": 8,
 }
+NOISE_SHARE = 0.1
 MAX_WORDS = 14
 PAUSE_TICKS = 4
 _NO_SOURCE = Node(Path(), yaml.compose("~"))
@@ -40,7 +41,7 @@ class Sample(NamedTuple):
 
 
 class Trial(NamedTuple):
-    kind: str  # "command", "other_speech" or "near_miss"
+    kind: str  # see PRIORS in fit_verifier.py
     grammar: Grammar  # each intent is named by its sentence
 
 
@@ -64,9 +65,15 @@ def samples(
     for corpus in rng.choice(corpora, count, p=shares / shares.sum()).tolist():
         utterance, first, last = spans[corpus][rng.integers(len(spans[corpus]))]
         speech = cut(utterance, first, last, 25)
-        heard = augmenter.damage(np.pad(speech.samples, rng.integers(400, 2400, 2)), 0.7)
+        sound, said = speech.samples, [word.text for word in speech.words]
+        if rng.random() < NOISE_SHARE:  # a knock, or a scrap of a word, between silences
+            length = rng.integers(300, 2400)
+            scrap = sound[rng.integers(len(sound) - length) :][:length]
+            sound = scrap if rng.random() < 0.5 else augmenter.noise(rng.choice([length, 8000]))
+            sound, said = np.pad(sound * np.hanning(len(sound)).astype(np.float32), 2400), []
+        heard = augmenter.damage(np.pad(sound, rng.integers(400, 2400, 2)), 0.7)
         scores = model.scores(augmenter.colour(log_mel(heard)))
-        yield Sample([word.text for word in speech.words], scores, utterance.speaker)
+        yield Sample(said, scores, utterance.speaker)
 
 
 def grammar_of(sentences: Sequence[str]) -> Grammar:
@@ -95,15 +102,18 @@ class Vocabularies:
 
     def trials(self, words: list[str]) -> Iterator[Trial]:
         rng, said = self._rng, " ".join(words)
+        kind = "noise" if not words else "other_word" if len(words) < 3 else "other_sentence"
+        for index in rng.choice(len(self._grammars), 4, replace=False):
+            if said not in self._unrelated[index]:
+                yield Trial(kind, self._grammars[index])
+        if not words:
+            return
         others = [self._phrase(len(words)) for _ in range(rng.integers(6))]
         rivals = [self._changed(words) for _ in range(rng.choice([0, 1, 2, 4, 8]))]
         yield Trial("command", grammar_of([said, *others, *rivals]))
         for n_rivals in (1, 3):
             near = [self._changed(words) for _ in range(n_rivals)]
             yield Trial("near_miss", grammar_of([s for s in near + others if s != said]))
-        for index in rng.choice(len(self._grammars), 4, replace=False):
-            if said not in self._unrelated[index]:
-                yield Trial("other_speech", self._grammars[index])
 
     @staticmethod
     def _keys(phones: tuple[str, ...]) -> list[tuple[str, ...]]:

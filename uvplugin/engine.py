@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from uvplugin.acoustic.features import Frames
 from uvplugin.acoustic.network import SCORE_S, PhoneModel, PhoneScores
@@ -13,7 +12,7 @@ from uvplugin.acoustic.phones import NO_PHONE
 from uvplugin.endpointer import OVERLAP_STEPS, Utterance
 from uvplugin.grammar.compiler import OTHER_SPEECH, compile_grammar, compile_spotter
 from uvplugin.grammar.intents import Vocabulary
-from uvplugin.ranking import BEAM_NATS, MAX_TOKENS, Hypothesis, rank
+from uvplugin.ranking import BEAM_NATS, MAX_TOKENS, Ranking, rank
 from uvplugin.result import Candidate, Result
 from uvplugin.search import viterbi
 from uvplugin.verify.bayes import Verifier
@@ -25,6 +24,7 @@ from uvplugin.verify.risk import stakes
 UNFINISHED_NATS, UNFINISHED_NATS_A_PHONE = 2.0, 1.0
 UNFINISHED_LEAD_NATS = 3.0
 SPOT_MARGIN_STEPS = 10
+SPOT_LOG_CHANCES = 7.0  # the spotter picks the best stretch of all talk, not one whole utterance
 
 
 class Verdict(NamedTuple):
@@ -45,7 +45,7 @@ class Engine:
 
     def judge_scores(self, scores: PhoneScores, utterance: Utterance) -> Verdict:
         verdict = self._verify(scores, utterance.first_step)
-        heard = _spikes(scores)
+        heard = scores.spikes()
         clear = OVERLAP_STEPS // 2
         is_part_of_more = len(heard) and (
             (utterance.cut_start and heard[0] < clear)
@@ -57,19 +57,19 @@ class Engine:
             return self._spot_urgent(scores, utterance.first_step) or verdict
         return verdict
 
-    def _verify(self, scores: PhoneScores, first_step: int) -> Verdict:
+    def _verify(self, scores: PhoneScores, first_step: int, log_chances: float = 0.0) -> Verdict:
         """The whole of ``scores`` as one command."""
-        ranked, negation_lead, best_unfinished = rank(self._grammar, scores)
+        if not (n_heard := len(scores.spikes())):
+            return Verdict(Result(decision="reject", reason="no_speech"))
+        ranking = rank(self._grammar, scores)
+        ranked, best_unfinished = ranking.hypotheses, ranking.best_unfinished
         verdict = Verdict(Result(decision="reject", reason="not_a_command"))
         if ranked:
-            verdict = self._weigh(scores, ranked, negation_lead, first_step)
+            verdict = self._weigh(scores, ranking, first_step, log_chances)
         if verdict.result.accepted or (verdict.is_urgent and verdict.result.decision == "ask"):
             return verdict
-        n_heard = len(_spikes(scores))
         shortfall = scores.ctc.max(axis=1).sum() - best_unfinished
         lead = best_unfinished - ranked[0].path.score if ranked else np.inf
-        if not n_heard:
-            return Verdict(verdict.result.withheld("reject", "no_speech"))
         if (
             lead > UNFINISHED_LEAD_NATS
             and shortfall < UNFINISHED_NATS + UNFINISHED_NATS_A_PHONE * n_heard
@@ -77,11 +77,12 @@ class Engine:
             return Verdict(verdict.result.withheld("reject", "incomplete"))
         return verdict
 
-    def _weigh(self, scores: PhoneScores, ranked: list[Hypothesis], negation_lead: float, first_step: int) -> Verdict:
+    def _weigh(self, scores: PhoneScores, ranking: Ranking, first_step: int, log_chances: float) -> Verdict:
+        ranked = ranking.hypotheses
         best = ranked[0].command
         measures = measure(scores, ranked)
         evidence = measures.evidence(self._verifier.statistics)
-        posterior = self._verifier.posterior(evidence, negation_lead)
+        posterior = self._verifier.posterior(evidence, ranking.negation_lead, log_chances)
         if len(ranked) == 1:  # with no rival to name, doubt about which command is doubt about any
             near_miss = posterior.near_miss + posterior.other_command
             posterior = posterior._replace(near_miss=near_miss, other_command=0.0)
@@ -129,16 +130,10 @@ class Engine:
         is_phone = (columns != NO_PHONE) & (columns != OTHER_SPEECH)
         start, end = int(starts[is_phone][0]), int(ends[is_phone][-1])
         # Widen the span half-way to the phones on each side.
-        heard, reach = _spikes(scores), 2 * SPOT_MARGIN_STEPS
+        heard, reach = scores.spikes(), 2 * SPOT_MARGIN_STEPS
         start = max(0, (start + int(heard[heard < start].max(initial=start - reach)) + 1) // 2)
         end = (end + int(heard[heard >= end].min(initial=end + reach))) // 2
-        verdict = self._verify(scores.between(start, end), first_step + start)
+        verdict = self._verify(scores.between(start, end), first_step + start, SPOT_LOG_CHANCES)
         if not verdict.is_urgent:
             return None
         return Verdict(verdict.result.withheld("ask", "needs_confirmation"), is_urgent=True)
-
-
-def _spikes(scores: PhoneScores) -> NDArray[np.intp]:
-    """The frame at which each phone of the free phone loop begins."""
-    best = scores.ctc.argmax(axis=1)
-    return np.flatnonzero((best != NO_PHONE) & (np.diff(best, prepend=NO_PHONE) != 0))

@@ -4,8 +4,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from uvplugin.acoustic.features import FRAME_S, Frames
+from uvplugin.acoustic.phones import NO_PHONE
 from uvplugin.model import open_network
 
 STRIDE = 2
@@ -17,6 +19,11 @@ class PhoneScores(NamedTuple):
 
     ctc: Frames  # a spike for each phone: says which phones were spoken
     frames: Frames  # the phone in every frame: says where, and how well
+
+    def spikes(self) -> NDArray[np.intp]:
+        """The frame at which each phone of the free phone loop begins."""
+        best = self.ctc.argmax(axis=1)
+        return np.flatnonzero((best != NO_PHONE) & (np.diff(best, prepend=NO_PHONE) != 0))
 
     def between(self, start: int, end: int) -> "PhoneScores":
         return PhoneScores(self.ctc[start:end], self.frames[start:end])

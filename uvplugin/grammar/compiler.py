@@ -13,6 +13,7 @@ from uvplugin.grammar.automaton import TooLargeError
 from uvplugin.grammar.intents import Block, Intent, Risk, Vocabulary
 from uvplugin.grammar.lexicon import SUFFIX_S, Lexicon
 from uvplugin.grammar.templates import Slot, Value, Words
+from uvplugin.grammar.variants import VARIANT_LOG_WEIGHT, variants
 from uvplugin.search.graph import START, Graph, GraphBuilder
 from uvplugin.search.viterbi import Path
 
@@ -153,11 +154,18 @@ class _Compiler:
                 if isinstance(symbol, Slot):
                     builder.call(departure, self._list_entry(symbol), arrivals[target])
                 else:
-                    readings = self._lexicon.pronunciations(symbol)
-                    lasts = [self._phones(phones, departure, tree, blanks) for phones in readings]
-                    word_end = builder.silent(*lasts, label=self._label(symbol))
-                    builder.connect(word_end, arrivals[target])
+                    builder.connect(self._word(symbol, departure, tree, blanks), arrivals[target])
         return departures[0]
+
+    def _word(
+        self, word: str, root: int, tree: dict[Pronunciation, int], blanks: dict[int, int]
+    ) -> int:
+        readings = self._lexicon.pronunciations(word)
+        ends = [self._phones(phones, root, tree, blanks) for phones in readings]
+        if others := variants(word, readings):
+            lasts = [self._phones(phones, root, tree, blanks) for phones in others]
+            ends.append(self._builder.silent(*lasts, log_weight=VARIANT_LOG_WEIGHT))
+        return self._builder.silent(*ends, label=self._label(word))
 
     def _phones(
         self, phones: Pronunciation, root: int, tree: dict[Pronunciation, int], blanks: dict[int, int]

@@ -1,8 +1,8 @@
 """The graph that the search walks.
 
 An emitting state takes one or more frames and scores them from its column. A silent state takes
-none, and may carry a label and a share of the path's meaning. State 0 is the start. A call runs a
-shared sub-graph, one level deep, and resumes where it is told to.
+none, and may carry a label, a log weight and a share of the path's meaning. State 0 is the start.
+A call runs a shared sub-graph, one level deep, and resumes where it is told to.
 """
 
 from array import array
@@ -23,6 +23,7 @@ class Graph:
     columns: NDArray[np.int32]  # for a silent state, its kind
     labels: NDArray[np.int32]
     meanings: NDArray[np.uint64]  # summed along a path; equal sums mean the same
+    log_weights: NDArray[np.float32]
     first_successor: NDArray[np.int32]
     successors: NDArray[np.int32]
     n_columns: int
@@ -35,6 +36,7 @@ class GraphBuilder:
         self._columns = array("i")
         self._labels = array("i")
         self._meanings = array("Q")
+        self._log_weights = array("f")
         self._arcs = array("i")
         self.silent()
 
@@ -46,8 +48,14 @@ class GraphBuilder:
             raise ValueError(f"column is {column}; expected 0 or more")
         return self._add(column, sources)
 
-    def silent(self, *sources: int, label: int = NO_LABEL, meaning: int = 0) -> int:
-        return self._add(SILENT, sources, label, meaning)
+    def silent(
+        self, *sources: int, label: int = NO_LABEL, meaning: int = 0, log_weight: float = 0.0
+    ) -> int:
+        if not log_weight <= 0:
+            raise ValueError(f"log_weight is {log_weight}; expected 0 or less")
+        state = self._add(SILENT, sources, label, meaning)
+        self._log_weights[state] = log_weight
+        return state
 
     def final(self, *sources: int, label: int = NO_LABEL, meaning: int = 0) -> int:
         return self._add(FINAL, sources, label, meaning)
@@ -76,6 +84,7 @@ class GraphBuilder:
             columns,
             np.array(self._labels, np.int32),
             np.array(self._meanings, np.uint64),
+            np.array(self._log_weights, np.float32),
             np.searchsorted(arcs[:, 0], np.arange(len(self) + 1)).astype(np.int32),
             arcs[:, 1].copy(),
             int(columns.max()) + 1,
@@ -88,6 +97,7 @@ class GraphBuilder:
         self._columns.append(column)
         self._labels.append(label)
         self._meanings.append(meaning % 2**64)
+        self._log_weights.append(0.0)
         for source in sources:
             self._arcs.extend((source, state))
         return state

@@ -16,7 +16,6 @@ from uvplugin.errors import InputError
 from uvplugin.verify.ncm import TriphoneStatistics, Vector
 
 FILE_NAME = "verifier.npz"
-NEGATION_LOG_PRIOR = -2.0  # of "don't" before a command, which is one more kind of near miss
 
 
 class Posterior(NamedTuple):
@@ -61,9 +60,14 @@ class Verifier:
             offsets=self.offsets,
         )
 
-    def posterior(self, evidence: dict[str, float], negation_lead: float = -np.inf) -> Posterior:
+    def posterior(self, evidence: dict[str, float], negation_lead: float = -np.inf, log_chances: float = 0.0) -> Posterior:
+        """``negation_lead`` is the log odds of "don't" before a command: one more near miss.
+
+        ``log_chances`` is how many times more chances than usual other speech had to match.
+        """
         log_odds = np.array([evidence[name] for name in self.names]) @ self.weights + self.offsets
-        log_odds[1] = -np.logaddexp(-log_odds[1], negation_lead + NEGATION_LOG_PRIOR)
+        log_odds[0] -= log_chances
+        log_odds[1] = -np.logaddexp(-log_odds[1], negation_lead)
         right, other_speech, near_miss, other_command = np.exp(log_posteriors(log_odds)).tolist()
         against_all = -float(np.logaddexp.reduce(-log_odds))
         return Posterior(right, other_speech, near_miss, other_command, against_all)

@@ -18,6 +18,7 @@ from uvplugin.search.viterbi import Path
 from uvplugin.verify.ncm import TriphoneStatistics, Vector, phone_ratios, soft_minimum
 
 FRAME_MARGIN_NATS = 60.0
+UNHURRIED_FRAMES = 6.0  # a phone; a click or a scrap of a word matches only if it is squeezed
 # The soft minimum's weight for: the CTC shortfall, the best anti-phone, the mean anti-phone.
 NCM_WEIGHTS = np.array([-1.0, -1.5, -0.5])
 # The entries of the evidence that describe the command. For all others, higher is better.
@@ -39,6 +40,7 @@ class Measures:
     unexplained: float  # the frame head's shortfall where the command has silence
     margin: float  # over the closest other meaning, pooled
     frame_margin: float
+    pace: float  # frames a phone
     span: tuple[int, int]  # the frames from the first phone to the last
 
     def ncm(self, statistics: TriphoneStatistics) -> Vector:
@@ -64,6 +66,7 @@ class Measures:
             "inserted": -_squash(self.inserted),
             "frame_shortfall": -_squash(self.frame_shortfall),
             "unexplained": -_squash(self.unexplained),
+            "pace": np.log(min(self.pace, UNHURRIED_FRAMES)),
             "margin": self.margin,
             "frame_margin": _squash(self.frame_margin / 5),
         }
@@ -106,6 +109,7 @@ def measure(scores: PhoneScores, ranked: list[Hypothesis]) -> Measures:
         unexplained=float(frame_shortfalls[frame_columns == NO_PHONE].sum()),
         margin=margin,
         frame_margin=frame_margin,
+        pace=float(np.mean(segments[:, 2] - segments[:, 1])),
         span=(int(segments[0, 1]), int(segments[-1, 2])),
     )
 
