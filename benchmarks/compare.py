@@ -17,6 +17,10 @@ from uvplugin.evaluation import Clip, Tally, read_manifest
 
 ENERGY_FRAME_SAMPLES = 2048
 COLUMNS = ("commands", "right", "wrong", "missed", "others", "false_accepts")
+HEADINGS = ("engine", "noise", *(name.replace("_", " ") for name in COLUMNS), "audio s", "CPU s")
+WIDTHS = (len("PocketSphinx"), *map(len, HEADINGS[1:]))
+
+Engine = Callable[[Samples], Meaning]
 
 
 def peak_energy(samples: Samples) -> float:
@@ -28,12 +32,14 @@ def mixed(speech: Samples, noise: Samples, snr_db: float, rng: np.random.Generat
     """As in Picovoice's benchmark: the ratio is between the loudest frames, and the peak is 0.5."""
     start = rng.integers(max(len(noise) - len(speech), 1))
     excerpt = np.resize(noise[start:], len(speech))
-    mix = speech + excerpt * (peak_energy(speech) / peak_energy(excerpt) / 10 ** (snr_db / 10)) ** 0.5
+    mix = (
+        speech + excerpt * (peak_energy(speech) / peak_energy(excerpt) / 10 ** (snr_db / 10)) ** 0.5
+    )
     return (mix * 0.5 / max(np.abs(mix).max(), 1e-9)).astype(np.float32)
 
 
 def run(
-    engines: dict[str, Callable[[Samples], Meaning]],
+    engines: dict[str, Engine],
     clips: list[Clip],
     noise: Samples | None,
     snr_db: float,
@@ -58,11 +64,12 @@ def run(
 
 
 def print_row(*cells: object) -> None:
-    print("|", " | ".join(f"{cell!s:>{width}}" for cell, width in zip(cells, WIDTHS, strict=True)), "|", flush=True)
-
-
-HEADINGS = ("engine", "noise", *(name.replace("_", " ") for name in COLUMNS), "audio s", "CPU s")
-WIDTHS = (len("PocketSphinx"), *map(len, HEADINGS[1:]))
+    print(
+        "|",
+        " | ".join(f"{cell!s:>{width}}" for cell, width in zip(cells, WIDTHS, strict=True)),
+        "|",
+        flush=True,
+    )
 
 
 def main() -> None:
@@ -90,7 +97,10 @@ def main() -> None:
             result = recognizer.recognize(samples)
             return result.intent, result.slots
 
-        engines = {"uvplugin": ours, "PocketSphinx": Sphinx(intents, args.bestpath)}
+        engines: dict[str, Engine] = {
+            "uvplugin": ours,
+            "PocketSphinx": Sphinx(intents, args.bestpath),
+        }
         print_row(*HEADINGS)
         print_row(*("-" * width for width in WIDTHS))
         for snr_db in args.snr if args.noise else [0]:

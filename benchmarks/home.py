@@ -18,7 +18,9 @@ INTENTS = Path(__file__).with_suffix(".yaml")
 STRANGERS = ["Floor Lamp", "Bed Fan", "Lamp 5", "Toaster", "Garden Lights", "Desk Heater"]
 
 
-def filled(rng: random.Random, template: str, lists: dict[str, list[str]]) -> tuple[str, dict[str, object]]:
+def filled(
+    rng: random.Random, template: str, lists: dict[str, list[str]]
+) -> tuple[str, dict[str, object]]:
     slots: dict[str, object] = {}
 
     def fill(match: re.Match[str]) -> str:

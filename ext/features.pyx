@@ -78,6 +78,7 @@ def log_mel(
     cdef int n_pairs = window.shape[0] // 2, n_lanes, lane, k
     cdef Spectrum s
     cdef float total[LANES]
+    cdef float mean[LANES]
     cdef const float* frames[LANES]
     with nogil:
         for group in range((n_frames + LANES - 1) // LANES):
@@ -85,11 +86,18 @@ def log_mel(
             n_lanes = min(LANES, n_frames - first)
             for lane in range(LANES):
                 frames[lane] = &samples[(first + min(lane, n_lanes - 1)) * hop_samples]
-                total[lane] = 0
+                total[lane] = mean[lane] = 0
+            for k in range(2 * n_pairs):
+                for lane in range(LANES):
+                    mean[lane] += frames[lane][k]
+            for lane in range(LANES):
+                mean[lane] /= 2 * n_pairs
             for k in range(n_pairs):
                 for lane in range(LANES):
-                    s.re[REVERSED[k]][lane] = frames[lane][2 * k] * window[2 * k]
-                    s.im[REVERSED[k]][lane] = frames[lane][2 * k + 1] * window[2 * k + 1]
+                    s.re[REVERSED[k]][lane] = (frames[lane][2 * k] - mean[lane]) * window[2 * k]
+                    s.im[REVERSED[k]][lane] = (
+                        frames[lane][2 * k + 1] - mean[lane]
+                    ) * window[2 * k + 1]
                 for lane in range(LANES):
                     total[lane] += s.re[REVERSED[k]][lane] * s.re[REVERSED[k]][lane]
                     total[lane] += s.im[REVERSED[k]][lane] * s.im[REVERSED[k]][lane]

@@ -17,7 +17,9 @@ INTENTS = ("--intents", ROOT / "intents")
 SPEECH = read_audio(EXAMPLE)
 # A command, other speech, and the command again.
 STREAM = (np.concatenate([SPEECH, SPEECH[::-1], np.zeros(32000), SPEECH]) * 32767).astype("<i2")
-FIELDS = "file decision intent slots text confidence reason start_s end_s decided_s candidates measures"
+FIELDS = (
+    "file decision intent slots text confidence reason start_s end_s decided_s candidates measures"
+)
 
 
 def test_recognize_goes_on_after_bad_files(tmp_path):
@@ -69,7 +71,9 @@ def test_problems_have_a_status_and_no_traceback(tmp_path, args, status, message
 def test_listen_prints_accepted_commands_only(tmp_path, source):
     soundfile.write(path := tmp_path / "stream.wav", STREAM, 16000)
     data = {"file": b"", "wav": path.read_bytes(), "raw": STREAM.tobytes()}[source]
-    done = uvplugin("listen", "--json", *INTENTS, "--input", "-" if data else path, cwd=tmp_path, input=data)
+    done = uvplugin(
+        "listen", "--json", *INTENTS, "--input", "-" if data else path, cwd=tmp_path, input=data
+    )
     first, second = json_lines(done.stdout)
     assert done.returncode == 0
     assert [(r["intent"], r["slots"]) for r in (first, second)] == [EXAMPLE_COMMAND] * 2
@@ -78,7 +82,9 @@ def test_listen_prints_accepted_commands_only(tmp_path, source):
 
 def test_listen_never_prints_what_needs_confirming(tmp_path):
     sentence = "set the kitchen lights to forty percent"
-    (tmp_path / "a.yaml").write_text(f"intents: {{Do: {{risk: high, data: {{sentences: {sentence}}}}}}}")
+    (tmp_path / "a.yaml").write_text(
+        f"intents: {{Do: {{risk: high, data: {{sentences: {sentence}}}}}}}"
+    )
     done = uvplugin("listen", "--intents", "a.yaml", "--input", EXAMPLE, cwd=tmp_path)
     assert (done.returncode, done.stdout) == (0, b"")
     assert b"not sent: ask (needs_confirmation) Do" in done.stderr

@@ -13,7 +13,7 @@ TOLERANCE = 2e-3
 def sound(n_samples, seed=0):
     rng = np.random.default_rng(seed)
     tone = np.sin(np.arange(n_samples) ** 1.3 / 90)
-    return (0.3 * tone + rng.normal(0, 0.05, n_samples)).astype(np.float32)
+    return (0.1 + 0.3 * tone + rng.normal(0, 0.05, n_samples)).astype(np.float32)
 
 
 def mfcc(samples, cuts=()):
@@ -30,7 +30,8 @@ def numpy_mfcc(samples):
     window = 0.5 - 0.5 * np.cos(2 * np.pi * np.arange(400) / 400)
     static = []
     for start in range(0, len(samples) - 399, 160):
-        frame = samples[start : start + 400] * window
+        frame = samples[start : start + 400]
+        frame = (frame - frame.mean()) * window
         power = np.abs(np.fft.rfft(frame, 512)) ** 2
         logs = []
         for low, peak, high in zip(edges, edges[1:], edges[2:], strict=False):
@@ -51,7 +52,7 @@ def test_mfcc_matches_numpy(n_samples):
 
 def published(computer, options, n_mels, samples):
     frames = options.frame_opts
-    frames.dither, frames.preemph_coeff, frames.remove_dc_offset = 0, 0, False
+    frames.dither, frames.preemph_coeff, frames.remove_dc_offset = 0, 0, True
     frames.window_type = "hann"
     options.mel_opts.num_bins, options.mel_opts.low_freq = n_mels, 0
     options.mel_opts.is_librosa = True  # Slaney's scale and areas

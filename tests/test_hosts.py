@@ -60,7 +60,9 @@ def bus(tmp_path, held_port):
 
 def listen(tmp_path, url, audio):
     (tmp_path / "config.yaml").write_text(f"hosts: {{ovos: {{url: '{url}'}}}}")
-    return uvplugin("listen", "--json", "--intents", ROOT / "intents", "--input", audio, cwd=tmp_path)
+    return uvplugin(
+        "listen", "--json", "--intents", ROOT / "intents", "--input", audio, cwd=tmp_path
+    )
 
 
 def test_the_real_bus_gets_each_accepted_command_once_and_nothing_else(tmp_path, bus):

@@ -14,6 +14,7 @@ from uvplugin import InputError, Recognizer
 from uvplugin.audio.files import read_audio
 
 SPEECH = read_audio(EXAMPLE)
+LIGHTS_END = 25_000  # the sample after "set the kitchen lights"
 
 
 @pytest.fixture(scope="module")
@@ -147,7 +148,9 @@ def test_endless_talk_is_rejected_in_bounded_memory_and_hearing_goes_on(recogniz
 
 def test_threads_share_a_recognizer(recognizer):
     with ThreadPoolExecutor(4) as pool:
-        assert list(pool.map(recognizer.recognize, [SPEECH] * 8)) == [recognizer.recognize(SPEECH)] * 8
+        assert (
+            list(pool.map(recognizer.recognize, [SPEECH] * 8)) == [recognizer.recognize(SPEECH)] * 8
+        )
 
 
 def test_a_bad_model_folder_is_named(tmp_path):

@@ -106,7 +106,7 @@ def test_files_may_repeat_but_not_contradict_each_other(tmp_path, section):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_windows_files_and_merge_keys(tmp_path, encoding):
-    text = "intents:\n  A: &a {data: [{sentences: café}]}\n  B:\n    <<: *a\n    data: {sentences: go}\n"
+    text = "intents:\n  A: &a {data: [{sentences: café}]}\n  B: {<<: *a, data: {sentences: go}}\n"
     (path := tmp_path / "a.yaml").write_text(text, encoding, newline="\r\n")
     assert [reader(path)(said) for said in ("cafe", "go")] == [("A", {}), ("B", {})]
 

@@ -69,7 +69,7 @@ def align_by_sphinx(decoder: Decoder, pcm: NDArray[np.int16], words: list[str]) 
 
 def align_by_model(model: PhoneModel, pcm: NDArray[np.int16], words: list[str]) -> list[Run]:
     """Splits the recording wherever the text and the sound disagree."""
-    log_mels = log_mel(pcm.astype(np.float32) / 32768)
+    log_mels = log_mel(pcm.astype(np.float32) / np.float32(32768))
     size = STRIDE * int(np.ceil(len(log_mels) / np.ceil(len(log_mels) / CHUNK_FRAMES) / STRIDE))
     chunks = (log_mels[at : at + size] for at in range(0, len(log_mels), size))
     loglik = np.concatenate([model.scores(chunk).frames for chunk in chunks])
@@ -132,7 +132,9 @@ def main() -> None:
         decoder = Decoder(lm=None, bestpath=False, loglevel="FATAL", topn=2, ds=2)
         aligner = functools.partial(align_by_sphinx, decoder)
     unique = {
-        (r.speaker, r.path.stem, r.text): r for root in args.roots for r in READERS[args.layout](root)
+        (r.speaker, r.path.stem, r.text): r
+        for root in args.roots
+        for r in READERS[args.layout](root)
     }
     store.write(args.store, args.name, aligned(args.name, unique.values(), aligner))
 

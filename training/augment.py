@@ -116,7 +116,9 @@ class Augmenter:
             time = np.arange(min(4000, n_samples - start), dtype=np.float32) / SAMPLE_RATE
             pitches = np.exp(rng.uniform(np.log(150), np.log(7500), (4, 1))).astype(np.float32)
             ring = np.sin(2 * np.pi * pitches * time).sum(axis=0)
-            burst = rng.standard_normal(len(time), np.float32) * np.exp(-time * rng.uniform(20, 300))
+            burst = rng.standard_normal(len(time), np.float32) * np.exp(
+                -time * rng.uniform(20, 300)
+            )
             sound = ring * np.exp(-time * rng.uniform(15, 150)) * rng.random() + burst
             out[start : start + len(time)] += sound * rng.lognormal(0, 0.8)
         return out

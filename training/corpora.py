@@ -9,9 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 # The benchmark's one-word commands. They are never trained or fitted on as isolated words.
-RESERVED_WORDS = frozenset(
-    {"yes", "no", "up", "down", "left", "right", "on", "off", "stop", "go"}
-)
+RESERVED_WORDS = frozenset({"yes", "no", "up", "down", "left", "right", "on", "off", "stop", "go"})
 
 
 @dataclass(frozen=True)

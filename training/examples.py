@@ -82,7 +82,13 @@ def random_span(rng: Generator, utterance: Utterance, max_ticks: int) -> tuple[i
 
 
 class Examples:
-    def __init__(self, rng: Generator, utterances: Sequence[Utterance], noise: Path, noise_only: float = 0.025) -> None:
+    def __init__(
+        self,
+        rng: Generator,
+        utterances: Sequence[Utterance],
+        noise: Path,
+        noise_only: float = 0.025,
+    ) -> None:
         self._noise_only = noise_only
         self._rng = rng
         self._corpora: dict[str, list[Utterance]] = defaultdict(list)
@@ -100,7 +106,7 @@ class Examples:
         stretch = float(np.exp(rng.uniform(*((-0.15, 0.42) if n_frames < 150 else (-0.32, 0.22)))))
         n_ticks = int(n_frames / stretch) + 1
         if rng.random() < self._noise_only:
-            samples = self.augmenter.noise((n_ticks + 2) * TICK_SAMPLES) / 30
+            samples = self.augmenter.noise((n_ticks + 2) * TICK_SAMPLES) / np.float32(30)
             speech = Cut(samples, [], np.zeros(n_ticks, np.int64))
         else:
             speech = self._speech(n_ticks, max_pause_ticks)
@@ -108,7 +114,9 @@ class Examples:
         positions = np.arange(n_frames) / stretch
         log_mels = self.augmenter.colour(interpolate(log_mel(samples), positions))
         phones = [PHONE_IDS[phone] for word in speech.words for phone in word.phones]
-        return Example(log_mels, phones, speech.ticks[np.rint(positions).astype(int).clip(0, n_ticks - 1)])
+        return Example(
+            log_mels, phones, speech.ticks[np.rint(positions).astype(int).clip(0, n_ticks - 1)]
+        )
 
     def _speech(self, n_ticks: int, max_pause_ticks: int) -> Cut:
         """One span, or several spliced together, which keeps the network from guessing words."""

@@ -19,7 +19,7 @@ from uvplugin.ranking import rank
 from uvplugin.verify.bayes import Verifier, log_posteriors
 from uvplugin.verify.decision import decide
 from uvplugin.verify.measures import CONTEXT, Measures, measure
-from uvplugin.verify.ncm import TriphoneStatistics, Triphones, Vector, triphones
+from uvplugin.verify.ncm import Triphones, TriphoneStatistics, Vector, triphones
 from uvplugin.verify.risk import Stakes
 
 # How often each kind of utterance is expected, for each command.

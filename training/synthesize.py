@@ -23,11 +23,13 @@ PIPER_VOICES = {
 }
 FLITE_VOICES = ("slt", "rms", "awb", "kal16")
 VERBS = """turn on, turn off, switch on, switch off, turn up, turn down, open, close, lock, unlock,
-start, stop, pause, resume, cancel, play, mute, unmute, dim, brighten, raise, lower, activate, run,
-is, what's, set, change, increase, decrease, skip, call, add, remove, don't, check, arm, disarm"""
-THINGS = """light, lights, lamp, fan, heater, thermostat, timer, alarm, volume, music, track, blinds,
-curtains, door, window, garage, television, radio, speaker, vacuum, oven, kettle, brightness, color,
-temperature, scene, kitchen, bedroom, living room, bathroom, hallway, office, porch, ceiling, plug"""
+start, stop, pause, resume, cancel, play, mute, unmute, dim, brighten, raise, lower, activate,
+run, is, what's, set, change, increase, decrease, skip, call, add, remove, don't, check, arm,
+disarm"""
+THINGS = """light, lights, lamp, fan, heater, thermostat, timer, alarm, volume, music, track,
+blinds, curtains, door, window, garage, television, radio, speaker, vacuum, oven, kettle,
+brightness, color, temperature, scene, kitchen, bedroom, living room, bathroom, hallway, office,
+porch, ceiling, plug"""
 UNITS = "percent, degrees, minutes, seconds, hours, o'clock"
 
 

@@ -20,7 +20,17 @@ from uvplugin.acoustic.features import N_MELS
 
 BATCH_FRAMES = 3200
 # Few lengths, so that oneDNN can reuse its kernels.
-LENGTHS = {80: 0.07, 100: 0.1, 128: 0.1, 160: 0.1, 228: 0.16, 320: 0.2, 456: 0.15, 640: 0.09, 1066: 0.03}
+LENGTHS = {
+    80: 0.07,
+    100: 0.1,
+    128: 0.1,
+    160: 0.1,
+    228: 0.16,
+    320: 0.2,
+    456: 0.15,
+    640: 0.09,
+    1066: 0.03,
+}
 HEAD_ONLY_STEPS = 60  # from a random head, training everything collapses to blank
 CHECKPOINT_S = 240
 
@@ -57,7 +67,9 @@ def losses(network: PhoneNetwork, examples: list[Example], rng: Generator | None
         zero_infinity=True,
     )
     frame_loss = functional.nll_loss(frames.transpose(1, 2), targets, reduction="sum")
-    return torch.stack([ctc_loss, frame_loss, *torch.tensor([len(phones), targets.numel()]).float()])
+    return torch.stack(
+        [ctc_loss, frame_loss, *torch.tensor([len(phones), targets.numel()]).float()]
+    )
 
 
 def save(network: PhoneNetwork, out: Path) -> None:
@@ -126,7 +138,7 @@ def main() -> None:
         if left <= 0 or elapsed_s > CHECKPOINT_S * (n_saved + 1):
             n_saved += 1
             with torch.no_grad():
-                check = sum(losses(network, examples) for examples in checks)
+                check = torch.stack([losses(network, examples) for examples in checks]).sum(0)
             distributed.all_reduce(check)
             if rank == 0:
                 save(network, args.out)

@@ -6,19 +6,18 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-import yaml
 from hassil.expression import TextChunk
 from numpy.random import Generator
 
 from training.augment import Augmenter
-from training.examples import cut, pauses
 from training.corpora import RESERVED_WORDS
+from training.examples import cut, pauses
 from training.store import Utterance
 from uvplugin.acoustic.features import log_mel
 from uvplugin.acoustic.network import PhoneModel, PhoneScores
 from uvplugin.grammar.compiler import Grammar, compile_grammar
 from uvplugin.grammar.intents import Block, Intent, Scope, Template, Vocabulary
-from uvplugin.yamlfile import Node
+from uvplugin.yamlfile import NOTHING, Node
 
 SHARES = {
     "common_voice": 30,
@@ -31,7 +30,7 @@ SHARES = {
 NOISE_SHARE = 0.1
 MAX_WORDS = 14
 PAUSE_TICKS = 4
-_NO_SOURCE = Node(Path(), yaml.compose("~"))
+_NO_SOURCE = Node(Path(), NOTHING)
 
 
 class Sample(NamedTuple):
@@ -49,7 +48,7 @@ def samples(
     rng: Generator, utterances: Sequence[Utterance], noise: Path, model: PhoneModel, count: int
 ) -> Iterator[Sample]:
     """Phrases that end at a pause and mostly begin at one, as commands do."""
-    spans = collections.defaultdict(list)
+    spans: dict[str, list[tuple[Utterance, int, int]]] = collections.defaultdict(list)
     for utterance in utterances:
         quiet = [ticks >= PAUSE_TICKS for ticks in pauses(utterance)]
         for last in np.flatnonzero(quiet[1:]).tolist():
@@ -69,7 +68,11 @@ def samples(
         if rng.random() < NOISE_SHARE:  # a knock, or a scrap of a word, between silences
             length = rng.integers(300, 2400)
             scrap = sound[rng.integers(len(sound) - length) :][:length]
-            sound = scrap if rng.random() < 0.5 else augmenter.noise(rng.choice([length, 8000]))
+            sound = (
+                scrap
+                if rng.random() < 0.5
+                else augmenter.noise(int(length) if rng.random() < 0.5 else 8000)
+            )
             sound, said = np.pad(sound * np.hanning(len(sound)).astype(np.float32), 2400), []
         heard = augmenter.damage(np.pad(sound, rng.integers(400, 2400, 2)), 0.7)
         scores = model.scores(augmenter.colour(log_mel(heard)))
@@ -136,7 +139,9 @@ class Vocabularies:
         rng, words = self._rng, list(words)
         at, change = int(rng.integers(len(words))), rng.random()
         phones = self._phones.get(words[at], ())
-        alike = [w for key in self._keys(phones) for w in self._alike[key] if self._phones[w] != phones]
+        alike = [
+            w for key in self._keys(phones) for w in self._alike[key] if self._phones[w] != phones
+        ]
         if change < 0.12 and alike and len(words[at]) > 1:
             words[at] = alike[rng.integers(len(alike))]
         elif change < 0.6:

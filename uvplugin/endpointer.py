@@ -14,7 +14,7 @@ from uvplugin.audio import SAMPLE_RATE, Samples
 ONSET, OFFSET = 0.0, -1.0
 ONSET_STEPS = 2
 LEAD_STEPS = 18  # kept before the onset, for the soft sound that a word may begin with
-TRAIL_STEPS = 10
+TRAIL_STEPS = 15
 MAX_STEPS = 750
 OVERLAP_STEPS = 70  # between the pieces of longer sound, so that no short command is cut in two
 

@@ -2,7 +2,7 @@
 
 import copy
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -69,7 +69,7 @@ class Engine:
         if verdict.result.accepted or (verdict.is_urgent and verdict.result.decision == "ask"):
             return verdict
         shortfall = scores.ctc.max(axis=1).sum() - best_unfinished
-        lead = best_unfinished - ranked[0].path.score if ranked else np.inf
+        lead = best_unfinished - ranking.best_finished
         if (
             lead > UNFINISHED_LEAD_NATS
             and shortfall < UNFINISHED_NATS + UNFINISHED_NATS_A_PHONE * n_heard
@@ -77,24 +77,29 @@ class Engine:
             return Verdict(verdict.result.withheld("reject", "incomplete"))
         return verdict
 
-    def _weigh(self, scores: PhoneScores, ranking: Ranking, first_step: int, log_chances: float) -> Verdict:
+    def _weigh(
+        self, scores: PhoneScores, ranking: Ranking, first_step: int, log_chances: float
+    ) -> Verdict:
         ranked = ranking.hypotheses
         best = ranked[0].command
         measures = measure(scores, ranked)
         evidence = measures.evidence(self._verifier.statistics)
-        posterior = self._verifier.posterior(evidence, ranking.negation_lead, log_chances)
+        rivals = np.array([rival.score - ranked[0].score for rival in ranked[1:]])
+        rival_lead = np.logaddexp.reduce(rivals)
+        posterior = self._verifier.posterior(
+            evidence, ranking.negation_lead, rival_lead, log_chances
+        )
         if len(ranked) == 1:  # with no rival to name, doubt about which command is doubt about any
             near_miss = posterior.near_miss + posterior.other_command
             posterior = posterior._replace(near_miss=near_miss, other_command=0.0)
-        rivals = np.array([rival.score for rival in ranked[1:]])
-        shares = np.exp(rivals - np.logaddexp.reduce(rivals))
+        shares = np.exp(rivals - rival_lead)
         confidences = [posterior.right, *(posterior.other_command * shares).tolist()]
         candidates = tuple(
             Candidate(command.intent.name, copy.deepcopy(command.slots), command.text, round(p, 4))
             for (command, _, _), p in zip(ranked, confidences, strict=True)
         )
         start_s, end_s = (round((first_step + step) * SCORE_S, 2) for step in measures.span)
-        reported = {
+        reported: dict[str, Any] = {
             "ncm": evidence["ncm"],
             "nbest": measures.nbest,
             "garbage": measures.garbage,

@@ -31,6 +31,7 @@ class Ranking(NamedTuple):
     hypotheses: list[Hypothesis]  # distinct meanings, best first
     negation_lead: float  # how much better "don't" and a command fits than the best of them
     best_unfinished: float  # the best CTC score of any path, finished or not
+    best_finished: float
 
 
 def rank(grammar: Grammar, scores: PhoneScores) -> Ranking:
@@ -52,4 +53,5 @@ def rank(grammar: Grammar, scores: PhoneScores) -> Ranking:
     if plain:  # "don't stop" may be a command of its own
         others = (h.score for h in negated if h.command.text != plain[0].command.text)
         lead = max(others, default=-math.inf) - plain[0].score
-    return Ranking(plain, lead, found.best_unfinished)
+    best_finished = max((path.score for path in found.paths), default=-math.inf)
+    return Ranking(plain, lead, found.best_unfinished, best_finished)

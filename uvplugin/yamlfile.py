@@ -15,6 +15,8 @@ MAX_FILE_BYTES = 2_000_000
 MAX_NODES = 500_000  # with every alias expanded
 MAX_DEPTH = 40
 
+NOTHING = yaml.ScalarNode("tag:yaml.org,2002:null", "", yaml.Mark("", 0, 0, 0, None, 0))
+
 _FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _NUMBER = re.compile(r"-?(0|[1-9]\d{0,17})(\.\d+)?")
 
@@ -30,7 +32,7 @@ class Node:
 
     @property
     def is_empty(self) -> bool:
-        return self.node.tag == "tag:yaml.org,2002:null"
+        return self.node.tag == NOTHING.tag
 
     @property
     def is_mapping(self) -> bool:
@@ -51,7 +53,9 @@ class Node:
         if self.is_empty:
             return {}
         if not self.is_mapping:
-            raise self.expected(f"a mapping with the keys {', '.join(keys)}" if keys else "a mapping")
+            raise self.expected(
+                f"a mapping with the keys {', '.join(keys)}" if keys else "a mapping"
+            )
         entries: dict[str, Node] = {}
         merged: dict[str, Node] = {}
         for raw_key, raw_value in self.node.value:
@@ -137,7 +141,7 @@ def read_yaml(path: Path) -> Node:
     if len(data) > MAX_FILE_BYTES:
         raise InputError(f"{path}: too large; expected at most {MAX_FILE_BYTES:,} bytes")
     try:
-        root = yaml.compose(data, yaml.SafeLoader) or yaml.compose("~", yaml.SafeLoader)
+        root = yaml.compose(data, yaml.SafeLoader) or NOTHING
     except yaml.MarkedYAMLError as error:
         raise _syntax_error(path, error) from error
     except yaml.reader.ReaderError as error:

@@ -1,4 +1,4 @@
-"""Streaming log-mel and MFCC features: 25 ms Hann windows every 10 ms, natural logs."""
+"""Streaming log-mel and MFCC features: 25 ms Hann windows every 10 ms, DC removed."""
 
 import functools
 

@@ -82,7 +82,9 @@ def _open(file: io.BufferedIOBase, name: str) -> soundfile.SoundFile:
     try:
         return _Sound(file)
     except soundfile.SoundFileError as error:
-        raise InputError(f"{name}: not audio, or damaged; expected WAV, FLAC, Ogg or MP3") from error
+        raise InputError(
+            f"{name}: not audio, or damaged; expected WAV, FLAC, Ogg or MP3"
+        ) from error
 
 
 def _blocks(file: io.BufferedIOBase, name: str) -> Iterator[Samples]:

@@ -60,7 +60,11 @@ def _find(audio: Any, device: str) -> Any:
     devices = map(audio.get_device_info_by_index, range(audio.get_device_count()))
     inputs = [info for info in devices if info["maxInputChannels"]]
     for info in inputs:
-        if device == str(info["index"]) if device.isdigit() else device.lower() in info["name"].lower():
+        if (
+            device == str(info["index"])
+            if device.isdigit()
+            else device.lower() in info["name"].lower()
+        ):
             return info
     names = ", ".join(f"{info['index']} ({info['name']})" for info in inputs)
     raise InputError(f"microphone: no input matches {device!r}; there are: {names or 'none'}")

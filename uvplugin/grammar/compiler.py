@@ -19,7 +19,7 @@ from uvplugin.search.viterbi import Path
 
 MAX_GRAPH_STATES = 3_000_000
 OTHER_SPEECH = len(PHONES)  # the column that a spotting graph scores surrounding talk from
-# The graph also holds each command after these, so that they are heard and not passed over as noise.
+# The graph also holds each command after these, so that they are not passed over as noise.
 NEGATIONS = (("don't",), ("do", "not"), ("never",))
 _NEGATED = Value("", None)
 
@@ -71,7 +71,8 @@ class Grammar:
                 can_go_on |= label.can_go_on
                 if isinstance(label.outcome, Value):
                     values.append(label.outcome)
-        assert isinstance(label, Stop) and isinstance(block := label.outcome, Block)
+        assert isinstance(label, Stop) and isinstance(label.outcome, Block)
+        block = label.outcome
         slots = block.slots | {value.slot: value.out for value in values if value is not _NEGATED}
         risks = [value.risk for value in values if value.risk]
         return Command(block.intent, slots, risks, words, can_go_on, _NEGATED in values)
@@ -168,7 +169,11 @@ class _Compiler:
         return self._builder.silent(*ends, label=self._label(word))
 
     def _phones(
-        self, phones: Pronunciation, root: int, tree: dict[Pronunciation, int], blanks: dict[int, int]
+        self,
+        phones: Pronunciation,
+        root: int,
+        tree: dict[Pronunciation, int],
+        blanks: dict[int, int],
     ) -> int:
         """The state of the last phone, in a tree that shares the beginnings of words."""
         if phones not in tree:

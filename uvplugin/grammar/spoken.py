@@ -10,7 +10,7 @@ from unicode_rbnf import FormatPurpose, RbnfEngine
 Phrase = tuple[str, ...]
 
 MAX_FORMS = 64
-_SYMBOLS = {
+_SYMBOLS: dict[str, list[Phrase]] = {
     "%": [("percent",)],
     "&": [("and",)],
     "+": [("plus",)],
@@ -27,7 +27,17 @@ _PIECES = re.compile(
 )
 # Letters that are not an accent on another.
 _LATIN = str.maketrans(
-    {"ß": "ss", "ø": "o", "Ø": "O", "æ": "ae", "Æ": "Ae", "œ": "oe", "ł": "l", "Ł": "L", "\u2019": "'"}
+    {
+        "ß": "ss",
+        "ø": "o",
+        "Ø": "O",
+        "æ": "ae",
+        "Æ": "Ae",
+        "œ": "oe",
+        "ł": "l",
+        "Ł": "L",
+        "\u2019": "'",
+    }
 )
 
 

@@ -58,7 +58,9 @@ def sentences(blocks: Iterable[Block], lexicon: Lexicon) -> Words:
         if block.intent.name not in starts:
             starts[block.intent.name] = words.node(0)
         start = starts[block.intent.name]
-        end = words.node(*(_Expander(words, lexicon, block.scope).add(t, start) for t in block.sentences))
+        end = words.node(
+            *(_Expander(words, lexicon, block.scope).add(t, start) for t in block.sentences)
+        )
         words.end(end, block)
         if block.intent.urgent:
             words.jump(end, start)  # "help me, help me!"
@@ -76,7 +78,9 @@ def slot_values(slot: Slot, lexicon: Lexicon) -> Words:
     if isinstance(slot.values, NumberRange):
         multiplier = slot.values.multiplier
         for number in slot.values.numbers:
-            value = Value(slot.name, number if multiplier is None else round(number * multiplier, 9))
+            value = Value(
+                slot.name, number if multiplier is None else round(number * multiplier, 9)
+            )
             for form in number_forms(number):
                 words.end(words.chain(0, form), value)
         return words

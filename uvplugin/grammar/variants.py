@@ -34,4 +34,6 @@ def variants(word: str, readings: tuple[Pronunciation, ...]) -> list[Pronunciati
         if spelling.search(word)
         for text in texts
     )
-    return [phones for phones in dict.fromkeys(changed) if len(phones) > 1 and phones not in readings]
+    return [
+        phones for phones in dict.fromkeys(changed) if len(phones) > 1 and phones not in readings
+    ]

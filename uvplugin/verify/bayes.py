@@ -60,14 +60,21 @@ class Verifier:
             offsets=self.offsets,
         )
 
-    def posterior(self, evidence: dict[str, float], negation_lead: float = -np.inf, log_chances: float = 0.0) -> Posterior:
-        """``negation_lead`` is the log odds of "don't" before a command: one more near miss.
+    def posterior(
+        self,
+        evidence: dict[str, float],
+        negation_lead: float = -np.inf,
+        rival_lead: float = -np.inf,
+        log_chances: float = 0.0,
+    ) -> Posterior:
+        """The leads are log odds for "don't" before a command, and for another command.
 
+        They count beside the fitted odds, so that a tie is a doubt however good the fit.
         ``log_chances`` is how many times more chances than usual other speech had to match.
         """
         log_odds = np.array([evidence[name] for name in self.names]) @ self.weights + self.offsets
         log_odds[0] -= log_chances
-        log_odds[1] = -np.logaddexp(-log_odds[1], negation_lead)
+        log_odds[1:] = -np.logaddexp(-log_odds[1:], [negation_lead, rival_lead])
         right, other_speech, near_miss, other_command = np.exp(log_posteriors(log_odds)).tolist()
         against_all = -float(np.logaddexp.reduce(-log_odds))
         return Posterior(right, other_speech, near_miss, other_command, against_all)

@@ -23,7 +23,9 @@ def phone_ratios(loglik: Frames, segments: NDArray[np.int32]) -> Vector:
     The paper divides by the phone's own score, which blows up when that is a posterior near 1.
     """
     if loglik.ndim != 2 or loglik.shape[1] < 2 or segments.ndim != 2 or segments.shape[1] != 3:
-        raise ValueError(f"shapes are {loglik.shape} and {segments.shape}; expected (n, 2+), (m, 3)")
+        raise ValueError(
+            f"shapes are {loglik.shape} and {segments.shape}; expected (n, 2+), (m, 3)"
+        )
     columns, starts, ends = segments.T
     inside = (columns >= 0) & (columns < loglik.shape[1]) & (starts >= 0) & (ends <= len(loglik))
     if not (inside & (starts < ends)).all():

@@ -17,13 +17,11 @@ class Stakes(NamedTuple):
 
 
 def stakes(command: Command) -> Stakes:
-    """A list value's risk comes first, then the intent's, then a guess from the words."""
+    """The highest risk that the user gave the intent or its values, or else a guess."""
     intent = command.intent
     risk: Risk
-    if command.value_risks:
-        risk = max(command.value_risks, key=RISKS.index)
-    elif intent.risk:
-        risk = intent.risk
+    if given := [risk for risk in (intent.risk, *command.value_risks) if risk]:
+        risk = max(given, key=RISKS.index)
     elif intent.urgent:
         risk = "low"
     else:
