@@ -49,6 +49,8 @@ def engine(tmp_path_factory):
         ("what a lovely morning", "reject", "not_a_command", None),
         ("turn on the oven", "reject", "not_a_command", None),
         ("don't turn on the fan", "reject", "not_a_command", None),
+        ("start the music", "reject", "not_a_command", None),
+        ("lock the shed", "reject", "not_a_command", None),
         ("she said turn on the fan", "reject", "not_a_command", None),
         ("turn on the fan tomorrow", "reject", "not_a_command", None),
         ("don't stop the music", "accept", None, "KeepOn"),

@@ -23,7 +23,7 @@ from uvplugin.verify.ncm import Triphones, TriphoneStatistics, Vector, triphones
 from uvplugin.verify.risk import Stakes
 
 # How often each kind of utterance is expected, for each command.
-PRIORS = {"command": 1, "near_miss": 0.1, "other_word": 0.2, "other_sentence": 10, "noise": 5}
+PRIORS = {"command": 1, "near_miss": 0.1, "other_word": 0.05, "other_sentence": 3, "noise": 2}
 # The index in Posterior when the best path is not what was said.
 TRUTHS = {"other_word": 1, "other_sentence": 1, "noise": 1, "near_miss": 2, "command": 3}
 # The back-off: phone, then each bi-phone, then tri-phone. 1 is the phone, 0 and 2 its neighbours.

@@ -29,7 +29,7 @@ class Hypothesis(NamedTuple):
 
 class Ranking(NamedTuple):
     hypotheses: list[Hypothesis]  # distinct meanings, best first
-    negation_lead: float  # how much better "don't" and a command fits than the best of them
+    negation_lead: float  # how much better a negated or opposite command fits than the best
     best_unfinished: float  # the best CTC score of any path, finished or not
     best_finished: float
 
@@ -51,7 +51,8 @@ def rank(grammar: Grammar, scores: PhoneScores) -> Ranking:
     plain.sort(key=lambda hypothesis: -hypothesis.score)
     lead = -math.inf
     if plain:  # "don't stop" may be a command of its own
-        others = (h.score for h in negated if h.command.text != plain[0].command.text)
+        defined = {hypothesis.command.text for hypothesis in plain}
+        others = (h.score for h in negated if h.command.text not in defined)
         lead = max(others, default=-math.inf) - plain[0].score
     best_finished = max((path.score for path in found.paths), default=-math.inf)
     return Ranking(plain, lead, found.best_unfinished, best_finished)

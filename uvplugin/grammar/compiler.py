@@ -10,6 +10,7 @@ from uvplugin.acoustic.phones import NO_PHONE, PHONES, Pronunciation
 from uvplugin.errors import InputError
 from uvplugin.grammar import templates
 from uvplugin.grammar.automaton import TooLargeError
+from uvplugin.grammar.decoys import NEGATIONS, OPPOSITES
 from uvplugin.grammar.intents import Block, Intent, Risk, Vocabulary
 from uvplugin.grammar.lexicon import SUFFIX_S, Lexicon
 from uvplugin.grammar.templates import Slot, Value, Words
@@ -19,9 +20,7 @@ from uvplugin.search.viterbi import Path
 
 MAX_GRAPH_STATES = 3_000_000
 OTHER_SPEECH = len(PHONES)  # the column that a spotting graph scores surrounding talk from
-# The graph also holds each command after these, so that they are not passed over as noise.
-NEGATIONS = (("don't",), ("do", "not"), ("never",))
-_NEGATED = Value("", None)
+_NEGATED = Value("", None)  # marks a path through a decoy
 
 
 class Stop(NamedTuple):
@@ -154,8 +153,13 @@ class _Compiler:
             for symbol, target in state.arcs.items():
                 if isinstance(symbol, Slot):
                     builder.call(departure, self._list_entry(symbol), arrivals[target])
-                else:
-                    builder.connect(self._word(symbol, departure, tree, blanks), arrivals[target])
+                    continue
+                builder.connect(self._word(symbol, departure, tree, blanks), arrivals[target])
+                if (opposite := OPPOSITES.get(symbol)) and opposite not in state.arcs:
+                    said = self._word(opposite, departure, tree, blanks)
+                    label = self._label(Stop(_NEGATED, False))
+                    decoy = builder.silent(said, label=label, meaning=_meaning("opposite"))
+                    builder.connect(decoy, arrivals[target])
         return departures[0]
 
     def _word(

@@ -67,7 +67,7 @@ class Verifier:
         rival_lead: float = -np.inf,
         log_chances: float = 0.0,
     ) -> Posterior:
-        """The leads are log odds for "don't" before a command, and for another command.
+        """The leads are log odds for a negated or opposite command, and for another command.
 
         They count beside the fitted odds, so that a tie is a doubt however good the fit.
         ``log_chances`` is how many times more chances than usual other speech had to match.
