@@ -5,7 +5,7 @@ intents:
   Play:
     data:
       - sentences:
-          - "play [some|the] music"
+          - "(play|start) [some|the] music"
           - "(resume|continue|unpause) <media>"
   Pause:
     data:

@@ -117,6 +117,11 @@ def test_each_command_in_a_stream_comes_once_with_its_time(recognizer):
     assert second.start_s - first.start_s == pytest.approx(2 * len(SPEECH) / 16000 + 4, abs=0.05)
 
 
+def test_a_word_trimmed_to_its_edges_is_heard(tmp_path):
+    result = Recognizer(write_intents(tmp_path, ["kitchen"])).recognize(SPEECH[11_500:19_300])
+    assert (result.decision, result.start_s) == ("accept", pytest.approx(0, abs=0.1))
+
+
 def test_a_hesitation_does_not_end_a_command(recognizer):
     hesitant = np.concatenate([SPEECH[:LIGHTS_END], hiss(1, 0), SPEECH[LIGHTS_END:]])
     assert [meaning(result) for result in recognizer.listen([hesitant])] == [EXAMPLE_COMMAND]

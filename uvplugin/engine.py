@@ -1,13 +1,14 @@
 """One utterance, from features to a verdict."""
 
 import copy
+import dataclasses
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from uvplugin.acoustic.features import Frames
-from uvplugin.acoustic.network import SCORE_S, PhoneModel, PhoneScores
+from uvplugin.acoustic.features import POWER_FLOOR, Frames
+from uvplugin.acoustic.network import SCORE_S, STRIDE, PhoneModel, PhoneScores
 from uvplugin.acoustic.phones import NO_PHONE
 from uvplugin.endpointer import OVERLAP_STEPS, Utterance
 from uvplugin.grammar.compiler import OTHER_SPEECH, compile_grammar, compile_spotter
@@ -20,6 +21,7 @@ from uvplugin.verify.decision import decide
 from uvplugin.verify.measures import measure
 from uvplugin.verify.risk import stakes
 
+MIN_STEPS = 40  # the shortest that the network was trained on; it hears nothing in much less
 # Speech is the beginning of a command if an unfinished path fits it this well.
 UNFINISHED_NATS, UNFINISHED_NATS_A_PHONE = 2.0, 1.0
 UNFINISHED_LEAD_NATS = 3.0
@@ -41,7 +43,11 @@ class Engine:
         self._verifier = Verifier.load(model)
 
     def judge(self, log_mels: Frames, utterance: Utterance) -> Verdict:
-        return self.judge_scores(self._model.scores(log_mels), utterance)
+        n_padding = max(0, MIN_STEPS - len(log_mels) // STRIDE) // 2
+        padding = ((STRIDE * n_padding, STRIDE * n_padding), (0, 0))
+        padded = np.pad(log_mels, padding, constant_values=np.log(POWER_FLOOR))
+        moved = dataclasses.replace(utterance, first_step=utterance.first_step - n_padding)
+        return self.judge_scores(self._model.scores(padded), moved)
 
     def judge_scores(self, scores: PhoneScores, utterance: Utterance) -> Verdict:
         verdict = self._verify(scores, utterance.first_step)
@@ -98,7 +104,7 @@ class Engine:
             Candidate(command.intent.name, copy.deepcopy(command.slots), command.text, round(p, 4))
             for (command, _, _), p in zip(ranked, confidences, strict=True)
         )
-        start_s, end_s = (round((first_step + step) * SCORE_S, 2) for step in measures.span)
+        start_s, end_s = (round(max(first_step + step, 0) * SCORE_S, 2) for step in measures.span)
         reported: dict[str, Any] = {
             "ncm": evidence["ncm"],
             "nbest": measures.nbest,

@@ -17,6 +17,7 @@ DELAY_STEPS = 3  # each answer is about the sound this many 20 ms steps earlier
 VOICE_BANDS = slice(4, 60)  # about 200 Hz to 3.6 kHz
 FLOOR_STEPS = 75
 LOWEST_FLOOR = -11.0  # the log power of a quiet microphone; digital silence says nothing
+OPENING_STEPS = 20
 LOUD_NATS = 5.3  # 23 dB
 
 
@@ -31,7 +32,9 @@ class SpeechDetector:
 
     @staticmethod
     def new_state() -> DetectorState:
-        unheard = np.full(FLOOR_STEPS - 1, np.nan, np.float32)
+        # A trimmed clip begins in mid-word, so for its first moments silence counts as recent.
+        unheard = np.full(FLOOR_STEPS - 1, np.inf, np.float32)
+        unheard[:OPENING_STEPS] = LOWEST_FLOOR
         return DetectorState(np.zeros((1, 1, N_STATE), np.float32), unheard)
 
     def log_odds(self, log_mels: Frames, state: DetectorState) -> tuple[Frames, DetectorState]:
@@ -41,6 +44,6 @@ class SpeechDetector:
         power = np.exp(log_mels[:, VOICE_BANDS]).reshape(len(log_mels) // STRIDE, -1).sum(axis=1)
         levels = np.concatenate([state.levels, np.maximum(np.log(power), LOWEST_FLOOR)])
         recent = sliding_window_view(levels, FLOOR_STEPS)
-        above = recent[:, -1 - DELAY_STEPS :].min(axis=1) - np.fmin.reduce(recent, axis=1)
+        above = recent[:, -1 - DELAY_STEPS :].min(axis=1) - recent.min(axis=1)
         next_state = DetectorState(network, levels[1 - FLOOR_STEPS :])
-        return np.fmax(log_odds[0], above - LOUD_NATS), next_state
+        return np.maximum(log_odds[0], above - LOUD_NATS), next_state
