@@ -53,6 +53,7 @@ def sentence(text):
         (GO + "lists:\n  x: {range: {from: 0, to: 9999, fractions: tenths}}", 6, "at most 20,000"),
         (sentence("go") + "pronunciations:\n  go: /G QQ/", 7, "phones between slashes"),
         (sentence("go") + "pronunciations:\n  go on: goon", 7, "one word"),
+        (sentence("go") + "pronunciations:\n  '!': bang", 7, "one word"),
         (sentence("go") + "pronunciations:\n  go:", 7, "a respelling"),
         ("responses: &a [*a]", 1, "levels of nesting"),
     ],

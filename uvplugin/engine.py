@@ -27,6 +27,8 @@ UNFINISHED_NATS, UNFINISHED_NATS_A_PHONE = 2.0, 1.0
 UNFINISHED_LEAD_NATS = 3.0
 SPOT_MARGIN_STEPS = 10
 SPOT_LOG_CHANCES = 7.0  # the spotter picks the best stretch of all talk, not one whole utterance
+# The verifier's priors are mild so that one-word commands get through. Longer ones can bear more.
+PHRASE_LOG_CHANCES = 2.0
 
 
 class Verdict(NamedTuple):
@@ -90,6 +92,8 @@ class Engine:
         best = ranked[0].command
         measures = measure(scores, ranked)
         evidence = measures.evidence(self._verifier.statistics)
+        if len(best.words) > 1:
+            log_chances += PHRASE_LOG_CHANCES
         rivals = np.array([rival.score - ranked[0].score for rival in ranked[1:]])
         rival_lead = np.logaddexp.reduce(rivals)
         posterior = self._verifier.posterior(

@@ -83,7 +83,7 @@ def _read_file(root: Node, vocabulary: Vocabulary) -> None:
     if skip_words := entries.get("skip_words"):
         vocabulary.skip_words += map(_literal, skip_words.sequence())
     for word, readings in _section(entries, "pronunciations").items():
-        if len(word.split()) != 1:
+        if len(word.split()) != 1 or not written_key(word):
             raise readings.error(f"expected one word before the colon, found {word!r}")
         if not readings.sequence():
             raise readings.expected("a respelling, or phones between slashes")
