@@ -22,7 +22,8 @@ def export(
             input_names=list(inputs),
             output_names=outputs,
             dynamic_axes={next(iter(inputs)): {1: "length"}},
-            do_constant_folding=False,  # keeps the weights' names
+            # Folding renames the weights, but an LSTM's cannot be quantised without it.
+            do_constant_folding=any(isinstance(part, nn.LSTM) for part in module.modules()),
             opset_version=17,
             dynamo=False,
         )
