@@ -1,4 +1,5 @@
 # cython: language_level=3, boundscheck=False, wraparound=False, cdivision=True
+# cython: autotestdict=False
 """Log-mel and MFCC loops. uvplugin.acoustic.features owns the tables and checks the shapes."""
 
 from libc.math cimport M_PI, cos, logf, sin

@@ -1,4 +1,5 @@
 # cython: language_level=3, boundscheck=False, wraparound=False, cdivision=True
+# cython: autotestdict=False
 """Each phone against its anti-phones. uvplugin.verify.ncm proves the indices."""
 
 from libc.math cimport INFINITY

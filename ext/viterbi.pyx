@@ -1,6 +1,8 @@
 # cython: language_level=3, boundscheck=False, wraparound=False, cdivision=True
+# cython: autotestdict=False, auto_pickle=False
 """Token-passing beam search. uvplugin.search defines the graph and proves its indices."""
 
+cimport cython
 from libc.math cimport INFINITY, exp, log
 from libc.stdint cimport uint64_t
 from libc.stdlib cimport calloc, free, realloc
@@ -33,6 +35,7 @@ cdef struct Bucket:
     int token
 
 
+@cython.internal
 cdef class Search:
     """The scratch memory of one search."""
 

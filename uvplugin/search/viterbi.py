@@ -46,7 +46,7 @@ def search(
         columns = graph.columns[states]
         emits = columns >= 0
         starts = frames[emits]
-        segments = np.column_stack([columns[emits], starts, np.append(starts[1:], len(loglik))])
+        segments = np.column_stack([columns[emits], starts, [*starts[1:], len(loglik)]])
         labels = zip(graph.labels[states[~emits]].tolist(), frames[~emits].tolist(), strict=True)
         paths.append(Path(score, pooled_score, segments.astype(np.int32), list(labels)))
     return NBest(paths, best_unfinished)
