@@ -20,6 +20,7 @@ from uvplugin.verify.risk import Stakes
 INTENTS = """
 intents:
   Fan: {data: [{sentences: ["turn {state} the fan"]}]}
+  Heat: {data: [{sentences: ["set heat to {0..100:level}"]}]}
   Stop: {data: [{sentences: ["stop the music"]}]}
   KeepOn: {data: [{sentences: ["don't stop the music"]}]}
   UnlockDoor: {data: [{sentences: ["let the visitor in"]}]}
@@ -51,6 +52,8 @@ def engine(tmp_path_factory):
         ("don't turn on the fan", "reject", "not_a_command", None),
         ("start the music", "reject", "not_a_command", None),
         ("lock the shed", "reject", "not_a_command", None),
+        ("set heat to a hundred", "accept", None, "Heat"),
+        ("set heat to two hundred", "reject", "not_a_command", None),
         ("she said turn on the fan", "reject", "not_a_command", None),
         ("turn on the fan tomorrow", "reject", "not_a_command", None),
         ("don't stop the music", "accept", None, "KeepOn"),

@@ -13,14 +13,13 @@ from uvplugin.grammar.automaton import TooLargeError
 from uvplugin.grammar.decoys import NEGATIONS, OPPOSITES
 from uvplugin.grammar.intents import Block, Intent, Risk, Vocabulary
 from uvplugin.grammar.lexicon import SUFFIX_S, Lexicon
-from uvplugin.grammar.templates import Slot, Value, Words
+from uvplugin.grammar.templates import DECOY, Slot, Value, Words
 from uvplugin.grammar.variants import VARIANT_LOG_WEIGHT, variants
 from uvplugin.search.graph import START, Graph, GraphBuilder
 from uvplugin.search.viterbi import Path
 
 MAX_GRAPH_STATES = 3_000_000
 OTHER_SPEECH = len(PHONES)  # the column that a spotting graph scores surrounding talk from
-_NEGATED = Value("", None)  # marks a path through a decoy
 
 
 class Stop(NamedTuple):
@@ -72,9 +71,9 @@ class Grammar:
                     values.append(label.outcome)
         assert isinstance(label, Stop) and isinstance(label.outcome, Block)
         block = label.outcome
-        slots = block.slots | {value.slot: value.out for value in values if value is not _NEGATED}
+        slots = block.slots | {value.slot: value.out for value in values if value is not DECOY}
         risks = [value.risk for value in values if value.risk]
-        return Command(block.intent, slots, risks, words, can_go_on, _NEGATED in values)
+        return Command(block.intent, slots, risks, words, can_go_on, DECOY in values)
 
 
 def compile_grammar(vocabulary: Vocabulary) -> Grammar:
@@ -121,7 +120,7 @@ class _Compiler:
         builder.connect(ready, entry)
         if not spotting:
             negations = Words()
-            negations.end(negations.node(*(negations.chain(0, n) for n in NEGATIONS)), _NEGATED)
+            negations.end(negations.node(*(negations.chain(0, n) for n in NEGATIONS)), DECOY)
             negated = builder.silent()
             builder.call(ready, self._add(negations), negated)
             builder.connect(builder.silent(negated, builder.emitting(NO_PHONE, negated)), entry)
@@ -157,7 +156,7 @@ class _Compiler:
                 builder.connect(self._word(symbol, departure, tree, blanks), arrivals[target])
                 if (opposite := OPPOSITES.get(symbol)) and opposite not in state.arcs:
                     said = self._word(opposite, departure, tree, blanks)
-                    label = self._label(Stop(_NEGATED, False))
+                    label = self._label(Stop(DECOY, False))
                     decoy = builder.silent(said, label=label, meaning=_meaning("opposite"))
                     builder.connect(decoy, arrivals[target])
         return departures[0]

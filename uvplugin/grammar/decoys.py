@@ -5,6 +5,8 @@ instead of passing for a slip of the tongue.
 """
 
 NEGATIONS = (("don't",), ("do", "not"), ("never",))
+# Outside a range, these are heard as a number inside it: "thirty" as 13, "two hundred" as 100.
+NUMBERS = frozenset([*range(13, 20), *range(20, 100, 10), *range(100, 1000, 100)])
 
 _PAIRS = [
     ("on", "off"),

@@ -17,6 +17,7 @@ from hassil.expression import (
 )
 
 from uvplugin.grammar.automaton import Automaton, TooLargeError
+from uvplugin.grammar.decoys import NUMBERS
 from uvplugin.grammar.intents import Block, NumberRange, Risk, Scope, SlotList, Template
 from uvplugin.grammar.lexicon import SUFFIX_S, Lexicon
 from uvplugin.grammar.loader import number_range
@@ -45,6 +46,8 @@ class Value:
     out: Any
     risk: Risk | None = None
 
+
+DECOY = Value("", None)  # marks a path that must not be acted on
 
 Words = Automaton[str | Slot, Block | Value | None]
 # hassil's chunks are not words ("light[s]"), so each node is keyed by its unfinished word.
@@ -83,6 +86,8 @@ def slot_values(slot: Slot, lexicon: Lexicon) -> Words:
             )
             for form in number_forms(number):
                 words.end(words.chain(0, form), value)
+        for number in sorted(NUMBERS.difference(slot.values.numbers)):
+            words.end(words.chain(0, number_forms(number)[0]), DECOY)
         return words
     for entry in slot.values:
         expander = _Expander(words, lexicon, slot.scope, in_list=True)
