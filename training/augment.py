@@ -9,6 +9,7 @@ from numpy.random import Generator
 from scipy import fft, signal
 
 from training.store import Utterance
+from uvplugin.acoustic.detector import VOICE_BANDS
 from uvplugin.acoustic.features import N_MELS, POWER_FLOOR, Frames
 from uvplugin.audio import SAMPLE_RATE, Samples
 from uvplugin.audio.files import read_audio
@@ -89,7 +90,7 @@ class Augmenter:
         if rng.random() < 0.15:
             gain -= np.clip(rng.uniform(2, 9) - bands, 0, None)
         if rng.random() < 0.25:  # a noise gate, which swallows weak consonants with the noise
-            level = np.log(np.exp(log_mels[:, 4:60]).sum(axis=1, keepdims=True))
+            level = np.log(np.exp(log_mels[:, VOICE_BANDS]).sum(axis=1, keepdims=True))
             below = np.clip(level.max() - rng.uniform(3.5, 8) - level, 0, 3)
             gain = gain - below * rng.uniform(0.5, 3)
         return np.maximum(log_mels + gain, np.log(POWER_FLOOR)).astype(np.float32)

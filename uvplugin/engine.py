@@ -96,9 +96,7 @@ class Engine:
             log_chances += PHRASE_LOG_CHANCES
         rivals = np.array([rival.score - ranked[0].score for rival in ranked[1:]])
         rival_lead = np.logaddexp.reduce(rivals)
-        posterior = self._verifier.posterior(
-            evidence, ranking.negation_lead, rival_lead, log_chances
-        )
+        posterior = self._verifier.posterior(evidence, ranking.decoy_lead, rival_lead, log_chances)
         if len(ranked) == 1:  # with no rival to name, doubt about which command is doubt about any
             near_miss = posterior.near_miss + posterior.other_command
             posterior = posterior._replace(near_miss=near_miss, other_command=0.0)

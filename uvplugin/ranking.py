@@ -29,7 +29,7 @@ class Hypothesis(NamedTuple):
 
 class Ranking(NamedTuple):
     hypotheses: list[Hypothesis]  # distinct meanings, best first
-    negation_lead: float  # how much better a negated or opposite command fits than the best
+    decoy_lead: float  # how much better a decoy fits than the best
     best_unfinished: float  # the best CTC score of any path, finished or not
     best_finished: float
 
@@ -37,12 +37,12 @@ class Ranking(NamedTuple):
 def rank(grammar: Grammar, scores: PhoneScores) -> Ranking:
     found = search(grammar.graph, scores.ctc, N_RANKS, BEAM_NATS, MAX_TOKENS)
     plain: list[Hypothesis] = []
-    negated: list[Hypothesis] = []
+    decoys: list[Hypothesis] = []
     for path in found.paths:
         if plain and path.pooled_score < plain[0].path.pooled_score - RIVAL_NATS:
             break
         command = grammar.command(path)
-        kind = negated if command.is_negated else plain
+        kind = decoys if command.is_decoy else plain
         # The search keeps apart a slot that was said twice, or said over a fixed one.
         if not any((command.intent, command.slots) == (c.intent, c.slots) for c, _, _ in kind):
             aligned = align(scores.frames, [[word.phones] for word in command.words])
@@ -52,7 +52,7 @@ def rank(grammar: Grammar, scores: PhoneScores) -> Ranking:
     lead = -math.inf
     if plain:  # "don't stop" may be a command of its own
         defined = {hypothesis.command.text for hypothesis in plain}
-        others = (h.score for h in negated if h.command.text not in defined)
+        others = (h.score for h in decoys if h.command.text not in defined)
         lead = max(others, default=-math.inf) - plain[0].score
     best_finished = max((path.score for path in found.paths), default=-math.inf)
     return Ranking(plain, lead, found.best_unfinished, best_finished)

@@ -43,7 +43,7 @@ class Command:
     value_risks: list[Risk]
     words: list[SpokenWord]
     can_go_on: bool
-    is_negated: bool
+    is_decoy: bool
 
     @property
     def text(self) -> str:

@@ -63,18 +63,18 @@ class Verifier:
     def posterior(
         self,
         evidence: dict[str, float],
-        negation_lead: float = -np.inf,
+        decoy_lead: float = -np.inf,
         rival_lead: float = -np.inf,
         log_chances: float = 0.0,
     ) -> Posterior:
-        """The leads are log odds for a negated or opposite command, and for another command.
+        """The leads are log odds for a decoy (see grammar.decoys), and for another command.
 
         They count beside the fitted odds, so that a tie is a doubt however good the fit.
         ``log_chances`` is how many times more chances than usual other speech had to match.
         """
         log_odds = np.array([evidence[name] for name in self.names]) @ self.weights + self.offsets
         log_odds[0] -= log_chances
-        log_odds[1:] = -np.logaddexp(-log_odds[1:], [negation_lead, rival_lead])
+        log_odds[1:] = -np.logaddexp(-log_odds[1:], [decoy_lead, rival_lead])
         right, other_speech, near_miss, other_command = np.exp(log_posteriors(log_odds)).tolist()
         against_all = -float(np.logaddexp.reduce(-log_odds))
         return Posterior(right, other_speech, near_miss, other_command, against_all)
