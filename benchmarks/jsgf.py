@@ -1,4 +1,4 @@
-"""Intents as a JSGF grammar, template by template. Skip words are left out."""
+"""Intents as a JSGF grammar, template by template. Skip words and recordings are left out."""
 
 import itertools
 import re
@@ -29,6 +29,7 @@ class Jsgf:
             self._expression(template.expression, template, block.scope)
             for block in vocabulary.blocks
             for template in block.sentences
+            if isinstance(template, Template)
         ]
         self.text = f"#JSGF V1.0;\ngrammar commands;\npublic <command> = {_either(sentences)};\n"
 
@@ -59,7 +60,8 @@ class Jsgf:
         elif isinstance(values := scope.lists[expression.list_name], NumberRange):
             numbers = values.numbers
         else:
-            return _either(convert(value.template.expression) for value in values)
+            typed = (value.template for value in values if isinstance(value.template, Template))
+            return _either(convert(one.expression) for one in typed)
         return self._phrases(form for number in numbers for form in number_forms(number))
 
 

@@ -4,14 +4,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.helpers import ideal_scores, write_intents
+from uvplugin.acoustic.detector import SpeechDetector
 from uvplugin.acoustic.network import PhoneScores
+from uvplugin.acoustic.sound import Sound
 from uvplugin.endpointer import Utterance
 from uvplugin.engine import Engine
 from uvplugin.grammar.compiler import compile_grammar
+from uvplugin.grammar.intents import RISKS
 from uvplugin.grammar.loader import load_vocabulary
 from uvplugin.model import PACKAGED
 from uvplugin.ranking import RIVAL_NATS, rank
-from uvplugin.verify.bayes import Posterior, Verifier
+from uvplugin.verify.bayes import Verifier
 from uvplugin.verify.decision import decide
 from uvplugin.verify.measures import CONTEXT, measure
 from uvplugin.verify.ncm import TriphoneStatistics, phone_ratios, soft_minimum
@@ -38,7 +41,7 @@ lists:
 @pytest.fixture(scope="module")
 def engine(tmp_path_factory):
     (path := tmp_path_factory.mktemp("verify") / "intents.yaml").write_text(INTENTS)
-    return Engine(load_vocabulary([path]), PACKAGED)
+    return Engine(load_vocabulary([path]), PACKAGED, SpeechDetector())
 
 
 @pytest.mark.parametrize(
@@ -72,7 +75,7 @@ def engine(tmp_path_factory):
     ],
 )
 def test_decisions(engine, text, decision, reason, intent):
-    result = engine.judge_scores(ideal_scores(text), Utterance(0, 0)).result
+    result = engine.judge(Sound(ideal_scores(text)), Utterance(0, 0)).result
     assert (result.decision, result.reason) == (decision, reason)
     if intent:
         assert result.candidates[0].intent == intent
@@ -83,14 +86,14 @@ def test_decisions(engine, text, decision, reason, intent):
 def test_between_on_and_off_it_asks_and_names_both(engine):
     on, off = ideal_scores("turn on the fan"), ideal_scores("turn off the fan")
     both = PhoneScores(*(np.logaddexp(a, b) - np.log(2) for a, b in zip(on, off, strict=True)))
-    result = engine.judge_scores(both, Utterance(0, 0)).result
+    result = engine.judge(Sound(both), Utterance(0, 0)).result
     assert (result.decision, result.reason) == ("ask", "ambiguous")
     assert {c.slots["state"] for c in result.candidates[:2]} == {"on", "off"}
 
 
 @pytest.mark.parametrize("cut", [{"cut_start": True}, {"cut_end": True}])
 def test_words_at_a_cut_in_long_talk_are_no_command(engine, cut):
-    verdict = engine.judge_scores(ideal_scores("turn on the fan"), Utterance(0, 0, **cut))
+    verdict = engine.judge(Sound(ideal_scores("turn on the fan")), Utterance(0, 0, **cut))
     assert verdict.result.decision == "reject"
 
 
@@ -100,9 +103,9 @@ def test_the_papers_three_measures(tmp_path):
     scores = ideal_scores("cat")
     measures = measure(scores, rank(grammar, scores).hypotheses)
     shortfalls = np.array([0, 13, RIVAL_NATS, RIVAL_NATS])  # cat, cap, and two fillers
-    np.testing.assert_allclose(measures.garbage, -shortfalls / 3, atol=1e-3)
-    np.testing.assert_allclose(measures.naverage, (shortfalls.mean() - shortfalls) / 3, atol=1e-3)
-    np.testing.assert_allclose(measures.nbest, shortfalls / shortfalls.sum(), atol=1e-3)
+    np.testing.assert_allclose(measures.ranks.garbage, -shortfalls / 3, atol=1e-3)
+    np.testing.assert_allclose(measures.ranks.naverage, (shortfalls.mean() - shortfalls) / 3, atol=1e-3)
+    np.testing.assert_allclose(measures.ranks.nbest, shortfalls / shortfalls.sum(), atol=1e-3)
     assert measures.span == (10, 22)
 
 
@@ -141,17 +144,15 @@ def test_worse_evidence_never_raises_confidence(data):
         name: value - (0 if name in CONTEXT else data.draw(st.floats(0, 100)))
         for name, value in evidence.items()
     }
-    assert verifier.posterior(worse).log_odds <= verifier.posterior(evidence).log_odds + 1e-9
-    assert sum(verifier.posterior(worse)[:4]) == pytest.approx(1)
+    assert (np.subtract(verifier.log_odds(worse), verifier.log_odds(evidence)) <= 1e-9).all()
 
 
 def test_risk_sets_how_sure_it_must_be():
     def decisions(right):
-        posterior = Posterior(right, 1 - right, 0, 0, 0)
-        return [decide(posterior, Stakes(r, False), False)[0] for r in ("low", "normal", "high")]
+        return [decide(right, 1 - right, Stakes(risk, False), False)[0] for risk in RISKS]
 
     assert decisions(0.99) == ["accept", "accept", "accept"]
     assert decisions(0.8) == ["accept", "accept", "ask"]
     assert decisions(0.4) == ["accept", "ask", "ask"]
     assert decisions(0.1) == ["reject", "reject", "reject"]
-    assert decide(Posterior(0.1, 0.9, 0, 0, 0), Stakes("low", False), True)[0] == "ask"
+    assert decide(0.1, 0.9, Stakes("low", False), True)[0] == "ask"

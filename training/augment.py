@@ -78,11 +78,14 @@ class Augmenter:
         return speech
 
     def colour(self, log_mels: Frames) -> Frames:
-        """Another vocal tract length, microphone, bandwidth and noise suppressor."""
-        rng = self._rng
+        """Another vocal tract length and microphone."""
         bands = np.arange(N_MELS)
-        shift = rng.normal(0, 1.1) * np.minimum(bands / 26, 1)  # the scale is linear below band 26
-        log_mels = interpolate(log_mels.T, bands + shift).T
+        shift = self._rng.normal(0, 1.1) * np.minimum(bands / 26, 1)  # linear below band 26
+        return self.through_microphone(interpolate(log_mels.T, bands + shift).T)
+
+    def through_microphone(self, log_mels: Frames) -> Frames:
+        """Another frequency response, bandwidth and noise suppressor."""
+        rng, bands = self._rng, np.arange(N_MELS)
         gain = np.interp(bands, np.linspace(0, N_MELS, 7), rng.normal(0, rng.choice([0.6, 1.4]), 7))
         if rng.random() < 0.2:
             edge = rng.choice([rng.uniform(57, 63), rng.uniform(60, 79)])  # band 62 is 4 kHz

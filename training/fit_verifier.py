@@ -8,15 +8,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy.optimize import minimize
 
 from training import store, trials
 from training.corpora import is_held_out
+from training.weights import fit_weights, log_posteriors
 from uvplugin.acoustic.network import PhoneModel
 from uvplugin.acoustic.phones import PHONES
 from uvplugin.ranking import rank
-from uvplugin.verify.bayes import Verifier, log_posteriors
+from uvplugin.verify.bayes import Verifier
 from uvplugin.verify.decision import decide
 from uvplugin.verify.measures import CONTEXT, Measures, measure
 from uvplugin.verify.ncm import Triphones, TriphoneStatistics, Vector, triphones
@@ -24,17 +23,16 @@ from uvplugin.verify.risk import Stakes
 
 # How often each kind of utterance is expected, for each command.
 PRIORS = {"command": 1, "near_miss": 0.1, "other_word": 0.05, "other_sentence": 3, "noise": 2}
-# The index in Posterior when the best path is not what was said.
+# The alternative that holds when the best path is not what was said.
 TRUTHS = {"other_word": 1, "other_sentence": 1, "noise": 1, "near_miss": 2, "command": 3}
 # The back-off: phone, then each bi-phone, then tri-phone. 1 is the phone, 0 and 2 its neighbours.
 CONTEXTS = ((1,), (0, 1), (1, 2), (0, 1, 2))
 PRIOR_COUNT = 60
-RIDGE = 0.5
 
 
 class Outcome(NamedTuple):
     kind: str
-    truth: int  # the index in Posterior
+    truth: int  # 0: the best path is right; else see TRUTHS
     fold: int
     measures: Measures | None  # None: no path was found
 
@@ -76,27 +74,6 @@ def fit_statistics(results: Sequence[Outcome]) -> TriphoneStatistics:
     return TriphoneStatistics(means.astype(np.float16), deviations.astype(np.float16))
 
 
-def fit_weights(
-    names: Sequence[str], evidence: Vector, truths: NDArray[np.intp], importance: Vector
-) -> tuple[Vector, Vector]:
-    centre, scale = evidence.mean(axis=0), evidence.std(axis=0)
-    x = np.column_stack([(evidence - centre) / scale, np.ones(len(evidence))])
-    targets = np.eye(4)[truths]
-    ridge = np.array([RIDGE] * len(names) + [0])[:, None]
-
-    def loss(flat: Vector) -> tuple[float, Vector]:
-        weights = flat.reshape(-1, 3)
-        logs = log_posteriors(x @ weights)
-        slope = x.T @ (importance[:, None] * (targets - np.exp(logs)))[:, 1:] + 2 * ridge * weights
-        return (ridge * weights**2).sum() - importance @ (targets * logs).sum(axis=1), slope.ravel()
-
-    lowest = [None if name in CONTEXT else 0 for name in names] + [None]
-    bounds = [(low, None) for low in lowest for _ in range(3)]
-    fitted = minimize(loss, np.zeros(len(bounds)), jac=True, bounds=bounds).x.reshape(-1, 3)
-    weights = fitted[:-1] / scale[:, None]
-    return weights, fitted[-1] - centre @ weights
-
-
 def fit(results: Sequence[Outcome]) -> Verifier:
     # Each half's evidence is standardised by the other half, as a new vocabulary's would be.
     by_fold = [fit_statistics([r for r in results if r.fold != fold]) for fold in (0, 1)]
@@ -104,7 +81,7 @@ def fit(results: Sequence[Outcome]) -> Verifier:
     names = tuple(found[0][1])
     counts = {kind: sum(r.kind == kind for r in results) for kind in PRIORS}
     weights, offsets = fit_weights(
-        names,
+        [name in CONTEXT for name in names],
         np.array([list(evidence.values()) for _, evidence in found]),
         np.array([r.truth for r, _ in found]),
         np.array([PRIORS[r.kind] * counts["command"] / counts[r.kind] for r, _ in found]),
@@ -114,11 +91,15 @@ def fit(results: Sequence[Outcome]) -> Verifier:
         accepted = [
             r.truth == 0
             for r, evidence in found
-            if r.kind == kind
-            and decide(verifier.posterior(evidence), Stakes("normal", False), False)[0] == "accept"
+            if r.kind == kind and _is_accepted(*verifier.log_odds(evidence))
         ]
         print(f"{count} {kind}: {sum(accepted)} accepted rightly, {accepted.count(False)} wrongly")
     return verifier
+
+
+def _is_accepted(no_command: float, other_command: float) -> bool:
+    right, none, _ = np.exp(log_posteriors(np.array([no_command, other_command])))
+    return decide(right, none, Stakes("normal", False), False)[0] == "accept"
 
 
 def main() -> None:

@@ -55,20 +55,25 @@ class PhoneNetwork(nn.Module):
         super().__init__()
         self.conv1 = Convolution(N_MELS, 1)
         self.conv2 = Convolution(WIDTH, 2)
-        self.layers = nn.Sequential(*(Layer() for _ in range(N_LAYERS)))
+        self.layers = nn.ModuleList(Layer() for _ in range(N_LAYERS))
         self.layer_norm = nn.LayerNorm(WIDTH)
         self.heads = nn.Linear(WIDTH, 2 * len(PHONES))
         angles = torch.arange(MAX_FRAMES)[:, None] * 1e4 ** -torch.linspace(0, 1, WIDTH // 2)
         positions = torch.cat([angles.sin(), angles.cos()], 1)
         self.register_buffer("positions", positions.half(), persistent=False)
 
-    def forward(self, log_mels: Tensor, keep: Tensor | None = None) -> tuple[Tensor, Tensor]:
-        """Log posteriors of both heads, one frame for every two; ``keep`` masks the input."""
+    def forward(self, log_mels: Tensor, keep: Tensor | None = None) -> tuple[Tensor, ...]:
+        """Log posteriors of both heads, and every layer's output, one frame for every two.
+
+        ``keep`` masks the input.
+        """
         x = normalised(log_mels)
-        x = self.conv2(self.conv1(x if keep is None else x * keep))
-        x = self.layers(x + self.positions[: x.shape[1]].float())
+        hidden = [self.conv2(self.conv1(x if keep is None else x * keep))]
+        x = hidden[0] + self.positions[: hidden[0].shape[1]].float()
+        for layer in self.layers:
+            hidden.append(x := layer(x))
         ctc, frames = self.heads(self.layer_norm(x)).float().split(len(PHONES), -1)
-        return ctc.log_softmax(-1), frames.log_softmax(-1)
+        return ctc.log_softmax(-1), frames.log_softmax(-1), torch.cat(hidden, -1)
 
     def load_whisper(self) -> None:
         from transformers import WhisperModel

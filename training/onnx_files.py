@@ -12,7 +12,7 @@ from torch import nn
 def export(
     module: nn.Module, inputs: dict[str, torch.Tensor], outputs: list[str], out: Path, int8: bool
 ) -> None:
-    """The second axis of the first input may have any length."""
+    """The second axis of each input may have any length."""
     with tempfile.TemporaryDirectory() as folder:
         plain = Path(folder, "plain.onnx") if int8 else out
         torch.onnx.export(
@@ -21,7 +21,7 @@ def export(
             plain,
             input_names=list(inputs),
             output_names=outputs,
-            dynamic_axes={next(iter(inputs)): {1: "length"}},
+            dynamic_axes={name: {1: f"{name}_length"} for name in inputs},
             # Folding renames the weights, but an LSTM's cannot be quantised without it.
             do_constant_folding=any(isinstance(part, nn.LSTM) for part in module.modules()),
             opset_version=17,

@@ -56,7 +56,7 @@ def losses(network: PhoneNetwork, examples: list[Example], rng: Generator | None
     log_mels = torch.from_numpy(np.stack([example.log_mels for example in examples]))
     targets = torch.from_numpy(np.stack([example.ticks[::2] for example in examples]))
     with torch.autocast("cpu", torch.bfloat16):
-        ctc, frames = network(log_mels, masks(rng, *log_mels.shape[:2]) if rng else None)
+        ctc, frames, _ = network(log_mels, masks(rng, *log_mels.shape[:2]) if rng else None)
     phones = torch.tensor([p for example in examples for p in example.phones], dtype=torch.long)
     ctc_loss = functional.ctc_loss(
         ctc.transpose(0, 1),
@@ -76,7 +76,7 @@ def save(network: PhoneNetwork, out: Path) -> None:
     torch.save(network.state_dict(), out / "phones.tmp")
     (out / "phones.tmp").replace(out / "phones.pt")
     example = {"log_mels": torch.zeros(1, 200, N_MELS)}
-    onnx_files.export(network, example, ["ctc", "frames"], out / "phones.onnx", int8=True)
+    onnx_files.export(network, example, ["ctc", "frames", "hidden"], out / "phones.onnx", int8=True)
 
 
 def main() -> None:

@@ -23,15 +23,11 @@ def load_config(path: Path) -> Config:
     given = {key: node for key, node in entries.items() if not node.is_empty}
     hosts = given["hosts"].mapping(("ovos",)) if "hosts" in given else {}
     return Config(
-        intents=tuple(map(_path, given["intents"].sequence())) if "intents" in given else (),
-        model=_path(given["model"]) if "model" in given else None,
+        intents=tuple(map(Node.file, given["intents"].sequence())) if "intents" in given else (),
+        model=given["model"].file() if "model" in given else None,
         microphone=given["microphone"].text() if "microphone" in given else None,
         ovos_url=_ovos_url(hosts["ovos"]) if "ovos" in hosts else None,
     )
-
-
-def _path(node: Node) -> Path:
-    return node.path.parent / Path(node.text()).expanduser()
 
 
 def _ovos_url(node: Node) -> str:

@@ -1,10 +1,16 @@
 """The likeliest meanings of an utterance: found by the CTC head, ordered by both heads."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
+
+from uvplugin.acoustic.features import Frames
 from uvplugin.acoustic.network import PhoneScores
-from uvplugin.grammar.compiler import Command, Grammar
+from uvplugin.acoustic.phones import NO_PHONE
+from uvplugin.grammar.compiler import FIRST_MARK, OTHER_SPEECH, Command, Grammar
+from uvplugin.grammar.intents import Recording
 from uvplugin.search.alignment import align
 from uvplugin.search.viterbi import Path, search
 
@@ -34,18 +40,39 @@ class Ranking(NamedTuple):
     best_finished: float
 
 
-def rank(grammar: Grammar, scores: PhoneScores) -> Ranking:
-    found = search(grammar.graph, scores.ctc, N_RANKS, BEAM_NATS, MAX_TOKENS)
+class Mark(NamedTuple):
+    """Steps in which a recording was heard, with the log odds of each against the likeliest."""
+
+    start: int
+    end: int
+    log_odds: dict[Recording, float]
+
+
+def with_marks(grammar: Grammar, ctc: Frames, marks: Sequence[Mark] = ()) -> Frames:
+    """Every column that the graph reads. In the middle of a mark, only a recording fits."""
+    loglik = np.full((len(ctc), FIRST_MARK + len(grammar.recordings)), -np.inf, np.float32)
+    loglik[:, :OTHER_SPEECH], loglik[:, OTHER_SPEECH] = ctc, ctc.max(axis=1)
+    for start, end, log_odds in marks:
+        loglik[(start + end) // 2] = -np.inf
+        for recording, value in log_odds.items():
+            loglik[(start + end) // 2, FIRST_MARK + grammar.recordings.index(recording)] = value
+    return loglik
+
+
+def rank(grammar: Grammar, scores: PhoneScores, marks: Sequence[Mark] = ()) -> Ranking:
+    loglik = with_marks(grammar, scores.ctc, marks)
+    found = search(grammar.graph, loglik, N_RANKS, BEAM_NATS, MAX_TOKENS)
     plain: list[Hypothesis] = []
     decoys: list[Hypothesis] = []
     for path in found.paths:
         if plain and path.pooled_score < plain[0].path.pooled_score - RIVAL_NATS:
             break
         command = grammar.command(path)
+        path.segments[path.segments[:, 0] >= FIRST_MARK, 0] = NO_PHONE
         kind = decoys if command.is_decoy else plain
         # The search keeps apart a slot that was said twice, or said over a fixed one.
         if not any((command.intent, command.slots) == (c.intent, c.slots) for c, _, _ in kind):
-            aligned = align(scores.frames, [[word.phones] for word in command.words])
+            aligned = align(scores.frames, [[word.phones] for word in command.typed_words])
             assert aligned is not None  # its CTC path found a frame for every phone
             kind.append(Hypothesis(command, path, aligned))
     plain.sort(key=lambda hypothesis: -hypothesis.score)

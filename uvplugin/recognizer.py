@@ -1,19 +1,35 @@
 """The public entry: intents in, results out."""
 
+import contextlib
 import dataclasses
 import os
+import threading
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
+
+import numpy as np
 
 from uvplugin.acoustic.detector import SpeechDetector
 from uvplugin.audio import SAMPLE_RATE
-from uvplugin.audio.convert import Audio
+from uvplugin.audio.convert import Audio, converted
 from uvplugin.audio.files import file_blocks
+from uvplugin.corrections import (
+    MAX_CORRECTIONS,
+    Correction,
+    read_corrections,
+    undo_correction,
+    write_correction,
+)
 from uvplugin.engine import Engine
+from uvplugin.errors import InputError
+from uvplugin.grammar.compiler import meaning_of
 from uvplugin.grammar.loader import load_vocabulary
 from uvplugin.model import PACKAGED
 from uvplugin.result import Result
 from uvplugin.stream import Stream
+from uvplugin.voice.takes import SilenceError, TakeReader
+from uvplugin.yamlfile import one_of
 
 AnyPath = str | os.PathLike[str]
 
@@ -26,11 +42,15 @@ class Recognizer:
 
     def __init__(self, intents: AnyPath | Iterable[AnyPath], model: AnyPath | None = None) -> None:
         paths = [intents] if isinstance(intents, str | os.PathLike) else intents
-        vocabulary = load_vocabulary(map(Path, paths))
+        self._paths = list(map(Path, paths))
+        vocabulary = load_vocabulary(self._paths)
         self.intents = frozenset(vocabulary.intents)
         self.urgent_intents = frozenset(n for n, i in vocabulary.intents.items() if i.urgent)
-        self._engine = Engine(vocabulary, Path(model or PACKAGED))
         self._detector = SpeechDetector()
+        self._engine = Engine(vocabulary, Path(model or PACKAGED), self._detector)
+        self._reader = TakeReader(self._engine.networks, self._detector)
+        self._correcting = threading.Lock()
+        self._learn()
 
     def stream(self, sample_rate: int = SAMPLE_RATE) -> Stream:
         """For audio that is pushed in as it comes."""
@@ -71,6 +91,52 @@ class Recognizer:
             candidates=(best.candidates[0], rivals[0]),
             decided_s=stream.time_s,
         )
+
+    def correct(
+        self,
+        clip: AnyPath | Audio,
+        intent: str | None,
+        slots: dict[str, Any] | None = None,
+        sample_rate: int = SAMPLE_RATE,
+    ) -> Correction:
+        """Store a clip as having been this command, or with None no command, and learn from it.
+
+        ``slots`` default to those that were heard with that intent. Open streams learn too.
+        """
+        if intent is not None and intent not in self.intents:
+            raise InputError(f"unknown intent {intent!r}; expected {one_of(intent, self.intents)}")
+        if isinstance(clip, str | os.PathLike):
+            samples = self._reader.read(Path(clip)).samples
+        else:
+            samples = np.concatenate(list(converted([clip], sample_rate)))
+            samples = self._reader.analyse(samples, "the clip").samples
+        if slots is None:
+            heard = (c.slots for c in self.recognize(samples).candidates if c.intent == intent)
+            slots = next(heard, {})
+        with self._correcting:
+            if len(self.corrections()) >= MAX_CORRECTIONS:
+                raise InputError(f"expected at most {MAX_CORRECTIONS} corrections; undo some first")
+            correction = write_correction(self._paths[0], samples, intent, slots if intent else {})
+            self._learn()
+        return correction
+
+    def corrections(self) -> list[Correction]:
+        """Oldest first."""
+        return read_corrections(self._paths)
+
+    def undo(self, correction_id: str) -> None:
+        """Forget a correction, and delete its clip."""
+        with self._correcting:
+            undo_correction(self._paths, correction_id)
+            self._learn()
+
+    def _learn(self) -> None:
+        clips = []
+        for correction in self.corrections()[-MAX_CORRECTIONS:]:
+            meaning = correction.intent and meaning_of(correction.intent, correction.slots)
+            with contextlib.suppress(SilenceError):  # another model may hear nothing in it
+                clips.append((self._reader.read(correction.clip).sound, meaning))
+        self._engine.teach(clips)
 
     def _importance(self, result: Result) -> tuple[bool, bool, bool, bool, float]:
         is_urgent = result.intent in self.urgent_intents

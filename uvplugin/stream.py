@@ -11,9 +11,10 @@ from uvplugin.result import Result
 
 # The pause that ends an utterance, in 20 ms steps, after:
 FINISHED_STEPS = 15  # a command that nothing can follow
-OTHER_STEPS = 35  # other speech, and one-word and urgent commands, which may open a sentence
+OTHER_STEPS = 35  # other speech, and one-word, recorded and urgent commands, which may open more
 MAY_GO_ON_STEPS = 50  # a command that a longer one begins with
 INCOMPLETE_STEPS = 75  # the first part of a command
+PATIENCE = 1.5  # or this many times the longest pause in any take
 
 BLOCK_SAMPLES = 4 * SAMPLE_RATE
 
@@ -76,19 +77,22 @@ class Stream:
             return False
         if self._verdict and self._verdict.result.reason == "not_a_command" and pause < OTHER_STEPS:
             return False  # more speech will hardly mend it, so spare the network until it ends
-        result, can_go_on, is_urgent = self._judge(utterance)
+        result, can_go_on, is_urgent, is_sentence = self._judge(utterance)
         if result.reason == "incomplete":
-            return pause >= INCOMPLETE_STEPS
+            recorded = self._engine.recorded
+            taken = recorded.longest_pause_steps if recorded else 0
+            return pause >= max(INCOMPLETE_STEPS, PATIENCE * taken)
         if result.decision == "reject" or is_urgent:
             return pause >= OTHER_STEPS
         if can_go_on:
             return pause >= MAY_GO_ON_STEPS
-        return pause >= (FINISHED_STEPS if " " in result.text else OTHER_STEPS)
+        return pause >= (FINISHED_STEPS if is_sentence else OTHER_STEPS)
 
     def _judge(self, utterance: Utterance) -> Verdict:
         if self._verdict is None or self._judged_to != utterance.speech_end:
             self._judged_to = utterance.speech_end
-            self._verdict = self._engine.judge(self._endpointer.log_mels(), utterance)
+            sound = self._engine.hear(self._endpointer.log_mels(), utterance.first_step)
+            self._verdict = self._engine.judge(sound, utterance)
         return self._verdict
 
     def _close(self, utterance: Utterance, time_s: float) -> Result:

@@ -91,6 +91,10 @@ class Node:
             raise self.expected("text")
         return self.node.value
 
+    def file(self) -> Path:
+        """A path that is absolute, or relative to the YAML file."""
+        return self.path.parent / Path(self.text()).expanduser()
+
     def choice(self, choices: Collection[str]) -> str:
         if (text := self.text().lower()) not in choices:
             raise self.expected(one_of(text, choices))

@@ -1,6 +1,7 @@
 """The ``uvplugin`` command."""
 
 import argparse
+import dataclasses
 import io
 import logging
 import os
@@ -8,11 +9,11 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from uvplugin.cli import evaluate, listen, recognize
+from uvplugin.cli import correct, enroll, evaluate, listen, recognize
+from uvplugin.cli.arguments import UsageError
 from uvplugin.cli.output import report
 from uvplugin.config import DEFAULT_PATH, Config, load_config
 from uvplugin.errors import InputError
-from uvplugin.recognizer import Recognizer
 
 INTERRUPTED = 130
 
@@ -30,14 +31,18 @@ def program() -> int:
 def main(argv: Sequence[str] | None = None) -> int:
     """Returns 0 when done, 1 for a problem in the user's files; exits with 2 for wrong usage."""
     parser = _parser()
-    args = parser.parse_args(argv)
+    args, rest = parser.parse_known_args(argv)
+    if rest:  # argparse cannot mix options with positionals below a subcommand
+        args = args.parser.parse_intermixed_args((sys.argv[1:] if argv is None else argv)[1:])
     logging.basicConfig(format="uvplugin: %(message)s")
     try:
         config_path = args.config or (DEFAULT_PATH if DEFAULT_PATH.exists() else None)
         config = load_config(config_path) if config_path else Config()
         if not (intents := args.intents or config.intents):
             parser.error("no intents: give --intents PATH, or name them in config.yaml")
-        return args.run(args, Recognizer(intents, model=config.model), config)
+        return args.run(args, dataclasses.replace(config, intents=tuple(intents)))
+    except UsageError as error:
+        return args.parser.error(str(error))
     except InputError as error:
         report(error)
         return 1
@@ -53,10 +58,10 @@ def _parser() -> argparse.ArgumentParser:
         "uvplugin", description="Offline voice commands that are verified before they act."
     )
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
-    for module in (recognize, listen, evaluate):
+    for module in (recognize, listen, enroll, correct, evaluate):
         name = module.__name__.rpartition(".")[2]
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
-        command.set_defaults(run=module.run)
+        command.set_defaults(run=module.run, parser=command)
         module.add_arguments(command)
         command.add_argument(
             "--config", type=Path, metavar="FILE", help="default: config.yaml, if it is here"

@@ -18,7 +18,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("manifest", type=Path, metavar="MANIFEST", help="see docs/commands.md")
 
 
-def run(args: argparse.Namespace, recognizer: Recognizer, config: Config) -> int:
+def run(args: argparse.Namespace, config: Config) -> int:
+    recognizer = Recognizer(config.intents, config.model)
     clips = read_manifest(args.manifest)
     if unknown := {clip.intent for clip in clips if clip.intent} - recognizer.intents:
         names = ", ".join(sorted(unknown))

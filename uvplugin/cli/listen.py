@@ -24,7 +24,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def run(args: argparse.Namespace, recognizer: Recognizer, config: Config) -> int:
+def run(args: argparse.Namespace, config: Config) -> int:
+    recognizer = Recognizer(config.intents, config.model)
     outboxes = [Outbox(config.ovos_url, OvosBus(config.ovos_url).send)] if config.ovos_url else []
     try:
         for result in recognizer.listen(_blocks(args.input, config.microphone)):

@@ -2,6 +2,7 @@
 
 import json
 import sys
+from typing import Any
 
 from uvplugin.result import Candidate, Result
 
@@ -19,6 +20,12 @@ def describe(result: Result) -> str:
     return f"reject ({result.reason})"
 
 
+def describe_command(intent: str, slots: dict[str, Any]) -> str:
+    return " ".join(
+        [intent, *(f"{k}={json.dumps(v, ensure_ascii=False)}" for k, v in slots.items())]
+    )
+
+
 def _candidate(candidate: Candidate) -> str:
-    slots = (f"{k}={json.dumps(v, ensure_ascii=False)}" for k, v in candidate.slots.items())
-    return " ".join([candidate.intent, *slots, f'["{candidate.text}", {candidate.confidence:.2f}]'])
+    command = describe_command(candidate.intent, candidate.slots)
+    return f'{command} ["{candidate.text}", {candidate.confidence:.2f}]'

@@ -12,7 +12,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("files", nargs="+", metavar="FILE", help="WAV, FLAC, Ogg or MP3")
 
 
-def run(args: argparse.Namespace, recognizer: Recognizer, config: Config) -> int:
+def run(args: argparse.Namespace, config: Config) -> int:
+    recognizer = Recognizer(config.intents, config.model)
     status = 0
     for file in args.files:
         try:

@@ -11,8 +11,9 @@ from uvplugin.errors import InputError
 from uvplugin.grammar import templates
 from uvplugin.grammar.automaton import TooLargeError
 from uvplugin.grammar.decoys import NEGATIONS, OPPOSITES
-from uvplugin.grammar.intents import Block, Intent, Risk, Vocabulary
+from uvplugin.grammar.intents import Block, Intent, Recording, Risk, Vocabulary
 from uvplugin.grammar.lexicon import SUFFIX_S, Lexicon
+from uvplugin.grammar.phone_tree import PhoneTree
 from uvplugin.grammar.templates import DECOY, Slot, Value, Words
 from uvplugin.grammar.variants import VARIANT_LOG_WEIGHT, variants
 from uvplugin.search.graph import START, Graph, GraphBuilder
@@ -20,6 +21,7 @@ from uvplugin.search.viterbi import Path
 
 MAX_GRAPH_STATES = 3_000_000
 OTHER_SPEECH = len(PHONES)  # the column that a spotting graph scores surrounding talk from
+FIRST_MARK = OTHER_SPEECH + 1  # from here, a column for each recording says where it was heard
 
 
 class Stop(NamedTuple):
@@ -32,6 +34,7 @@ class Stop(NamedTuple):
 class SpokenWord(NamedTuple):
     text: str
     phones: Pronunciation
+    recording: Recording | None = None  # such a word has no phones
 
 
 @dataclass(frozen=True)
@@ -44,16 +47,31 @@ class Command:
     words: list[SpokenWord]
     can_go_on: bool
     is_decoy: bool
+    is_recorded: bool  # as a whole, not just a list value in it
 
     @property
     def text(self) -> str:
         return " ".join(word.text for word in self.words).replace(f" {SUFFIX_S}", SUFFIX_S)
 
+    @property
+    def meaning(self) -> str:
+        return meaning_of(self.intent.name, self.slots)
+
+    @property
+    def typed_words(self) -> list[SpokenWord]:
+        return [word for word in self.words if word.recording is None]
+
+
+def meaning_of(intent: str, slots: dict[str, Any]) -> str:
+    """Equal for commands that do the same."""
+    return json.dumps([intent, slots], sort_keys=True)
+
 
 @dataclass(frozen=True)
 class Grammar:
     graph: Graph
-    labels: Sequence[str | Stop]
+    labels: Sequence[str | Recording | Stop]
+    recordings: Sequence[Recording]  # in the order of their columns
 
     def command(self, path: Path) -> Command:
         phones = [(start, p) for p, start, _ in path.segments.tolist() if 0 < p < OTHER_SPEECH]
@@ -65,6 +83,9 @@ class Grammar:
                 said = tuple(phone for start, phone in phones if word_start <= start < frame)
                 words.append(SpokenWord(label, said))
                 can_go_on, word_start = False, frame
+            elif isinstance(label, Recording):
+                words.append(SpokenWord(label.text, (), label))
+                can_go_on, word_start = False, frame
             else:
                 can_go_on |= label.can_go_on
                 if isinstance(label.outcome, Value):
@@ -73,7 +94,8 @@ class Grammar:
         block = label.outcome
         slots = block.slots | {value.slot: value.out for value in values if value is not DECOY}
         risks = [value.risk for value in values if value.risk]
-        return Command(block.intent, slots, risks, words, can_go_on, DECOY in values)
+        is_recorded = any(word.recording is one for word in words for one in block.sentences)
+        return Command(block.intent, slots, risks, words, can_go_on, DECOY in values, is_recorded)
 
 
 def compile_grammar(vocabulary: Vocabulary) -> Grammar:
@@ -82,7 +104,7 @@ def compile_grammar(vocabulary: Vocabulary) -> Grammar:
 
 
 def compile_spotter(vocabulary: Vocabulary) -> Grammar | None:
-    """Each path is an urgent command, with any speech before and after it."""
+    """Each path is a typed urgent command, with any speech before and after it."""
     urgent = [block for block in vocabulary.blocks if block.intent.urgent]
     return _Compiler(vocabulary).compile(urgent, spotting=True) if urgent else None
 
@@ -97,7 +119,8 @@ class _Compiler:
         self._vocabulary = vocabulary
         self._lexicon = Lexicon(vocabulary.pronunciations)
         self._builder = GraphBuilder()
-        self._labels: dict[str | Stop, int] = {}
+        self._labels: dict[str | Recording | Stop, int] = {}
+        self._marks: dict[Recording, int] = {}
         self._lists: dict[Slot, int] = {}
         self._skip_entry: int | None = None
         self._after: int | None = None
@@ -124,7 +147,7 @@ class _Compiler:
             negated = builder.silent()
             builder.call(ready, self._add(negations), negated)
             builder.connect(builder.silent(negated, builder.emitting(NO_PHONE, negated)), entry)
-        return Grammar(builder.build(), list(self._labels))
+        return Grammar(builder.build(), list(self._labels), list(self._marks))
 
     def _add(self, words: Words, is_sentence: bool = False) -> int:
         """Returns the entry. Between words, each state has an arrival, a blank and a departure.
@@ -147,47 +170,34 @@ class _Compiler:
                 builder.call(departure, self._skip_entry, arrival)
             for outcome in state.outcomes:
                 self._stop(departure if is_sentence else arrival, Stop(outcome, bool(state.arcs)))
-            tree: dict[Pronunciation, int] = {}
-            blanks: dict[int, int] = {}
+            tree = PhoneTree(builder, departure)
             for symbol, target in state.arcs.items():
                 if isinstance(symbol, Slot):
                     builder.call(departure, self._list_entry(symbol), arrivals[target])
                     continue
-                builder.connect(self._word(symbol, departure, tree, blanks), arrivals[target])
+                if isinstance(symbol, Recording):
+                    builder.connect(self._mark(symbol, departure), arrivals[target])
+                    continue
+                builder.connect(self._word(symbol, tree), arrivals[target])
                 if (opposite := OPPOSITES.get(symbol)) and opposite not in state.arcs:
-                    said = self._word(opposite, departure, tree, blanks)
+                    said = self._word(opposite, tree)
                     label = self._label(Stop(DECOY, False))
                     decoy = builder.silent(said, label=label, meaning=_meaning("opposite"))
                     builder.connect(decoy, arrivals[target])
         return departures[0]
 
-    def _word(
-        self, word: str, root: int, tree: dict[Pronunciation, int], blanks: dict[int, int]
-    ) -> int:
+    def _word(self, word: str, tree: PhoneTree) -> int:
         readings = self._lexicon.pronunciations(word)
-        ends = [self._phones(phones, root, tree, blanks) for phones in readings]
+        ends = list(map(tree.last_state, readings))
         if others := variants(word, readings):
-            lasts = [self._phones(phones, root, tree, blanks) for phones in others]
+            lasts = map(tree.last_state, others)
             ends.append(self._builder.silent(*lasts, log_weight=VARIANT_LOG_WEIGHT))
         return self._builder.silent(*ends, label=self._label(word))
 
-    def _phones(
-        self,
-        phones: Pronunciation,
-        root: int,
-        tree: dict[Pronunciation, int],
-        blanks: dict[int, int],
-    ) -> int:
-        """The state of the last phone, in a tree that shares the beginnings of words."""
-        if phones not in tree:
-            sources = [root]
-            if len(phones) > 1:
-                previous = self._phones(phones[:-1], root, tree, blanks)
-                if previous not in blanks:
-                    blanks[previous] = self._builder.emitting(NO_PHONE, previous)
-                sources = [blanks[previous], *([previous] if phones[-2] != phones[-1] else [])]
-            tree[phones] = self._builder.emitting(phones[-1], *sources)
-        return tree[phones]
+    def _mark(self, recording: Recording, source: int) -> int:
+        column = self._marks.setdefault(recording, FIRST_MARK + len(self._marks))
+        heard = self._builder.emitting(column, source)
+        return self._builder.silent(heard, label=self._label(recording))
 
     def _stop(self, source: int, stop: Stop) -> None:
         builder, label = self._builder, self._label(stop)
@@ -208,5 +218,5 @@ class _Compiler:
             self._lists[slot] = self._add(templates.slot_values(slot, self._lexicon))
         return self._lists[slot]
 
-    def _label(self, label: str | Stop) -> int:
+    def _label(self, label: str | Recording | Stop) -> int:
         return self._labels.setdefault(label, len(self._labels))

@@ -1,7 +1,9 @@
 """What the intents files say, once they are read."""
 
 from collections import ChainMap
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Literal
 
 from hassil.expression import Expression
@@ -18,9 +20,18 @@ class Template:
     source: Node
 
 
+@dataclass(frozen=True, eq=False)
+class Recording:
+    """A phrase that is given by takes of it instead of by its spelling."""
+
+    takes: tuple[Path, ...]
+    text: str  # what results call it
+    source: Node
+
+
 @dataclass(frozen=True)
 class ListValue:
-    template: Template
+    template: Template | Recording
     out: Any  # None: the words that were said
     risk: Risk | None = None
 
@@ -43,6 +54,7 @@ class Intent:
     risk: Risk | None = None
     confirm: bool | None = None
     urgent: bool | None = None
+    typed: list[str] = field(default_factory=list)  # its templates, as they were written
 
 
 @dataclass(frozen=True)
@@ -56,7 +68,7 @@ class Block:
     """One entry under ``data``."""
 
     intent: Intent
-    sentences: list[Template]
+    sentences: list[Template | Recording]
     slots: dict[str, Any]
     scope: Scope
 
@@ -68,3 +80,15 @@ class Vocabulary:
     scope: Scope = field(default_factory=Scope)
     skip_words: list[Template] = field(default_factory=list)
     pronunciations: dict[str, list[Node]] = field(default_factory=dict)
+
+    def recorded_meanings(self) -> Iterator[tuple[dict[str, Any], Recording]]:
+        """Each recording with its intent and slots. A list value has no intent."""
+        for block in self.blocks:
+            for sentence in block.sentences:
+                if isinstance(sentence, Recording):
+                    yield {"intent": block.intent.name, "slots": block.slots}, sentence
+        for lists in (self.scope.lists, *(block.scope.lists.maps[0] for block in self.blocks)):
+            for name, values in lists.items():
+                for value in values if isinstance(values, list) else []:
+                    if isinstance(value.template, Recording):
+                        yield {"intent": None, "slots": {name: value.out}}, value.template

@@ -1,7 +1,7 @@
 """Reads and checks intents files: Home Assistant's sentence files, with a few more keys."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import cast
 
@@ -17,12 +17,14 @@ from uvplugin.grammar.intents import (
     Intent,
     ListValue,
     NumberRange,
+    Recording,
     Risk,
     Scope,
     SlotList,
     Template,
     Vocabulary,
 )
+from uvplugin.grammar.recordings import read_recording, voice_folder
 from uvplugin.grammar.spoken import written_key
 from uvplugin.yamlfile import Node, read_yaml
 
@@ -35,22 +37,22 @@ _FILE_KEYS = (
     *("responses", "settings"),
 )
 _BLOCK_KEYS = (
-    *("sentences", "slots", "lists", "expansion_rules"),
+    *("sentences", "recordings", "text", "slots", "lists", "expansion_rules"),
     *("response", "metadata", "settings", "required_keywords"),
 )
-_VALUE_KEYS = ("in", "out", "risk", "context", "metadata")
+_VALUE_KEYS = ("in", "recordings", "out", "risk", "context", "metadata")
 _RANGE_KEYS = ("from", "to", "step", "fractions", "multiplier", "type", "digits", "words")
 _FRACTIONS = {"halves": (0, 5), "tenths": tuple(range(10))}
 
 
-def load_vocabulary(paths: Iterable[Path]) -> Vocabulary:
+def load_vocabulary(paths: Iterable[Path], may_be_empty: bool = False) -> Vocabulary:
     """From files, and folders read recursively. All files share their lists and rules."""
     paths = list(paths)
     vocabulary = Vocabulary()
     files = {file.resolve(): file for path in paths for file in _yaml_files(path)}
     for file in files.values():
         _read_file(read_yaml(file), vocabulary)
-    if not vocabulary.blocks:
+    if not vocabulary.blocks and not may_be_empty:
         where = ", ".join(map(str, paths))
         raise InputError(f"{where}: no commands; expected YAML with 'intents' and their sentences")
     return vocabulary
@@ -66,7 +68,7 @@ def number_range(source: Node, start: int, stop: int, step: int) -> range:
 
 def _yaml_files(path: Path) -> list[Path]:
     if not path.is_dir():
-        return [path]
+        return [path, *(_yaml_files(own) if (own := voice_folder(path)).is_dir() else [])]
     return sorted(
         file
         for file in path.rglob("*")
@@ -77,8 +79,7 @@ def _yaml_files(path: Path) -> list[Path]:
 
 def _read_file(root: Node, vocabulary: Vocabulary) -> None:
     entries = root.mapping(_FILE_KEYS)
-    if (language := entries.get("language")) and not re.match(r"(?i)en($|[-_])", language.text()):
-        raise language.expected("'en', the only language that typed commands have a model for")
+    n_blocks = len(vocabulary.blocks)
     _read_scope(entries, vocabulary.scope)
     if skip_words := entries.get("skip_words"):
         vocabulary.skip_words += map(_literal, skip_words.sequence())
@@ -94,6 +95,10 @@ def _read_file(root: Node, vocabulary: Vocabulary) -> None:
         if not (blocks := node.required("data").sequence()):
             raise node.error("expected at least one entry with 'sentences' under 'data'")
         vocabulary.blocks += [_read_block(block, intent, vocabulary.scope) for block in blocks]
+    if (language := entries.get("language")) and not re.match(r"(?i)en($|[-_])", language.text()):
+        said = [sentence for block in vocabulary.blocks[n_blocks:] for sentence in block.sentences]
+        if not said or not all(isinstance(sentence, Recording) for sentence in said):
+            raise language.expected("'en' (in other languages, give commands as 'recordings')")
 
 
 def _section(entries: dict[str, Node], key: str) -> dict[str, Node]:
@@ -117,10 +122,18 @@ def _read_block(node: Node, intent: Intent, shared: Scope) -> Block:
     entries = node.mapping(_BLOCK_KEYS)
     scope = Scope(shared.rules.new_child(), shared.lists.new_child())
     _read_scope(entries, scope)
-    if not (sentences := node.required("sentences").sequence()):
-        raise node.error("expected at least one sentence under 'sentences'")
+    typed = entries["sentences"].sequence() if "sentences" in entries else []
+    sentences: list[Template | Recording] = list(map(_template, typed))
+    intent.typed += map(Node.text, typed)
+    if "recordings" in entries:
+        text = entries["text"].text() if "text" in entries else intent.name
+        sentences.append(read_recording(entries["recordings"], text))
+    elif "text" in entries:
+        raise entries["text"].error("expected 'text' only beside 'recordings'")
+    if not sentences:
+        raise node.error("expected at least one sentence under 'sentences', or 'recordings'")
     slots = {name: value.value() for name, value in _section(entries, "slots").items()}
-    return Block(intent, [_template(sentence) for sentence in sentences], slots, scope)
+    return Block(intent, sentences, slots, scope)
 
 
 def _read_scope(entries: dict[str, Node], scope: Scope) -> None:
@@ -145,17 +158,25 @@ def _slot_list(node: Node) -> SlotList:
         return _range(entries["range"])
     if not (values := entries["values"].sequence()):
         raise entries["values"].expected("at least one value")
-    return [_list_value(value) for value in values]
+    return [form for value in values for form in _value_forms(value)]
 
 
-def _list_value(node: Node) -> ListValue:
-    entries = node.mapping(_VALUE_KEYS) if node.is_mapping else {}
-    spoken = node.required("in") if node.is_mapping else node
+def _value_forms(node: Node) -> Iterator[ListValue]:
+    """Typed, recorded or both."""
+    entries = node.mapping(_VALUE_KEYS) if node.is_mapping else {"in": node}
     out = entries["out"].value() if "out" in entries else None
     risk = _risk(entries["risk"]) if "risk" in entries else None
-    if is_template(spoken.text()):
-        return ListValue(_template(spoken), out, risk)
-    return ListValue(_literal(spoken), spoken.value() if out is None else out, risk)
+    if "in" in entries or "recordings" not in entries:
+        spoken = entries.get("in") or node.required("in")
+        if is_template(spoken.text()):
+            yield ListValue(_template(spoken), out, risk)
+        else:
+            out = spoken.value() if out is None else out
+            yield ListValue(_literal(spoken), out, risk)
+    if "recordings" in entries:
+        if out is None:
+            raise node.error("expected the key 'out' here, with the value that the takes stand for")
+        yield ListValue(read_recording(entries["recordings"], str(out)), out, risk)
 
 
 def _range(node: Node) -> NumberRange:

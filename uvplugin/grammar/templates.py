@@ -18,7 +18,7 @@ from hassil.expression import (
 
 from uvplugin.grammar.automaton import Automaton, TooLargeError
 from uvplugin.grammar.decoys import NUMBERS
-from uvplugin.grammar.intents import Block, NumberRange, Risk, Scope, SlotList, Template
+from uvplugin.grammar.intents import Block, NumberRange, Recording, Risk, Scope, SlotList, Template
 from uvplugin.grammar.lexicon import SUFFIX_S, Lexicon
 from uvplugin.grammar.loader import number_range
 from uvplugin.grammar.spoken import number_forms
@@ -49,7 +49,7 @@ class Value:
 
 DECOY = Value("", None)  # marks a path that must not be acted on
 
-Words = Automaton[str | Slot, Block | Value | None]
+Words = Automaton[str | Slot | Recording, Block | Value | None]
 # hassil's chunks are not words ("light[s]"), so each node is keyed by its unfinished word.
 Frontier = dict[str, int]
 
@@ -92,7 +92,7 @@ def slot_values(slot: Slot, lexicon: Lexicon) -> Words:
     for entry in slot.values:
         expander = _Expander(words, lexicon, slot.scope, in_list=True)
         source = entry.template.source
-        if entry.out is None:
+        if entry.out is None and isinstance(entry.template, Template):
             for text in expander.wordings(entry.template):
                 end = expander.add(Template(TextChunk(text), source), 0)
                 words.end(end, Value(slot.name, text, entry.risk))
@@ -111,8 +111,10 @@ class _Expander:
         self._n_steps = 0
         self._keep_spaces = False
 
-    def add(self, template: Template, source: int) -> int:
+    def add(self, template: Template | Recording, source: int) -> int:
         """Returns the node where the template ends."""
+        if isinstance(template, Recording):
+            return self._words.chain(source, [template])
         start = self._words.node(source)
         end = self._end_word(self._expand_whole(template, start), template.source)
         if end in self._words.reachable([start]):

@@ -18,6 +18,11 @@ class Path:
     segments: NDArray[np.int32]  # (column, start frame, end frame) for each emitting state
     labels: list[tuple[int, int]]  # (label, frames consumed before it)
 
+    @property
+    def columns(self) -> NDArray[np.int32]:
+        """For each frame."""
+        return np.repeat(self.segments[:, 0], self.segments[:, 2] - self.segments[:, 1])
+
 
 @dataclass(frozen=True)
 class NBest:

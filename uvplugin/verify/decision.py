@@ -2,7 +2,6 @@
 
 from uvplugin.grammar.intents import Risk
 from uvplugin.result import Decision, Reason
-from uvplugin.verify.bayes import Posterior
 from uvplugin.verify.risk import Stakes
 
 # What acting costs, against 1 for a miss, when no command was said.
@@ -14,10 +13,12 @@ ASK_FROM = 0.2
 ASK_URGENT_FROM = 0.05
 
 
-def decide(posterior: Posterior, stakes: Stakes, is_urgent: bool) -> tuple[Decision, Reason | None]:
-    no_command = posterior.other_speech + posterior.near_miss
-    wrong_command = WRONG_COMMAND_FACTOR * posterior.other_command
-    if FALSE_ACCEPT_COSTS[stakes.risk] * (no_command + wrong_command) < posterior.right:
+def decide(
+    right: float, no_command: float, stakes: Stakes, is_urgent: bool
+) -> tuple[Decision, Reason | None]:
+    """From two probabilities. The rest is that of another command."""
+    wrong_command = WRONG_COMMAND_FACTOR * (1 - right - no_command)
+    if FALSE_ACCEPT_COSTS[stakes.risk] * (no_command + wrong_command) < right:
         return ("ask", "needs_confirmation") if stakes.confirm else ("accept", None)
     if 1 - no_command < (ASK_URGENT_FROM if is_urgent else ASK_FROM):
         return "reject", "not_a_command"

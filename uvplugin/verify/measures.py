@@ -5,7 +5,7 @@ path's *shortfall* is how many nats it lies behind that.
 """
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,12 +25,26 @@ NCM_WEIGHTS = np.array([-1.0, -1.5, -0.5])
 CONTEXT = ("log_length", "shortness")
 
 
-@dataclass(frozen=True)
-class Measures:
-    # Greenland, Wong and Kunov's three measures at each rank; the last two in nats a phone.
+class RankMeasures(NamedTuple):
+    """Greenland, Wong and Kunov's three measures at each rank."""
+
     nbest: Vector
     garbage: Vector
     naverage: Vector
+
+
+def rank_measures(scores: Vector, garbage: float, length: float) -> RankMeasures:
+    """From ranked log likelihoods. The last two are in nats for each unit of ``length``."""
+    return RankMeasures(
+        scores / (scores.sum() + garbage),
+        (scores - garbage) / length,
+        (scores - scores.mean()) / length,
+    )
+
+
+@dataclass(frozen=True)
+class Measures:
+    ranks: RankMeasures  # in nats a phone
     # The best candidate's phones, and [phone, kind] the raw scores that NCM standardises.
     phones: NDArray[np.int32]
     phone_scores: Vector
@@ -48,27 +62,27 @@ class Measures:
 
     def evidence(self, statistics: TriphoneStatistics) -> dict[str, float]:
         """The verifier's input, with long tails drawn in so that Gaussians describe them."""
-        n_phones = len(self.phones)
+        n_phones, (nbest, garbage, naverage) = len(self.phones), self.ranks
         ncm, ncm_best_rival, ncm_mean_rival = self.ncm(statistics)
         return {
             "log_length": np.log(n_phones),
             "shortness": 1 / n_phones,
-            "nbest": -self.nbest[0],
-            "naverage": _squash(self.naverage[0]),
-            "garbage": _squash(self.garbage[0]),
-            "garbage_total": _squash(self.garbage[0] * n_phones),
-            "garbage_second": -_squash(self.garbage[1]),
-            "garbage_third": -_squash(self.garbage[2]),
+            "nbest": -nbest[0],
+            "naverage": squash(naverage[0]),
+            "garbage": squash(garbage[0]),
+            "garbage_total": squash(garbage[0] * n_phones),
+            "garbage_second": -squash(garbage[1]),
+            "garbage_third": -squash(garbage[2]),
             "ncm": ncm,
             "ncm_best_rival": ncm_best_rival,
             "ncm_mean_rival": ncm_mean_rival,
-            "worst_word": -_squash(self.worst_word),
-            "inserted": -_squash(self.inserted),
-            "frame_shortfall": -_squash(self.frame_shortfall),
-            "unexplained": -_squash(self.unexplained),
+            "worst_word": -squash(self.worst_word),
+            "inserted": -squash(self.inserted),
+            "frame_shortfall": -squash(self.frame_shortfall),
+            "unexplained": -squash(self.unexplained),
             "pace": np.log(min(self.pace, UNHURRIED_FRAMES)),
             "margin": self.margin,
-            "frame_margin": _squash(self.frame_margin / 5),
+            "frame_margin": squash(self.frame_margin / 5),
         }
 
 
@@ -88,7 +102,7 @@ def measure(scores: PhoneScores, ranked: list[Hypothesis]) -> Measures:
     centres = path.segments[path.segments[:, 0] != NO_PHONE, 1:].mean(axis=1) - 0.5
     owners = np.searchsorted((centres[1:] + centres[:-1]) / 2, np.arange(len(shortfalls)))
     by_phone = np.bincount(owners, shortfalls, len(segments))
-    lengths = np.array([len(word.phones) for word in command.words])
+    lengths = np.array([len(word.phones) for word in command.typed_words])
     by_word = np.add.reduceat(by_phone, np.cumsum(lengths) - lengths)
     frame_shortfalls, frame_columns = _shortfalls(scores.frames, aligned)
 
@@ -98,11 +112,9 @@ def measure(scores: PhoneScores, ranked: list[Hypothesis]) -> Measures:
         lead = aligned.score - max(rival.aligned.score for rival in rivals)
         frame_margin = float(np.clip(lead, -frame_margin, frame_margin))
     return Measures(
-        nbest=ranks / (ranks.sum() + garbage),
-        garbage=(ranks - garbage) / len(segments),
-        naverage=(ranks - ranks.mean()) / len(segments),
+        ranks=rank_measures(ranks, garbage, len(segments)),
         phones=segments[:, 0],
-        phone_scores=np.column_stack([-_squash(by_phone), phone_ratios(scores.frames, segments)]),
+        phone_scores=np.column_stack([-squash(by_phone), phone_ratios(scores.frames, segments)]),
         worst_word=float((by_word / np.sqrt(lengths)).max()),
         inserted=float(shortfalls[columns == NO_PHONE].sum()),
         frame_shortfall=float(frame_shortfalls.sum()),
@@ -116,9 +128,9 @@ def measure(scores: PhoneScores, ranked: list[Hypothesis]) -> Measures:
 
 def _shortfalls(loglik: Frames, path: Path) -> tuple[Vector, NDArray[np.int32]]:
     """For each frame: the shortfall, and the path's column."""
-    columns = np.repeat(path.segments[:, 0], path.segments[:, 2] - path.segments[:, 1])
+    columns = path.columns
     return (loglik.max(axis=1) - loglik[np.arange(len(loglik)), columns]).astype(float), columns
 
 
-def _squash(value: Any) -> Any:
+def squash(value: Any) -> Any:
     return np.sign(value) * np.log1p(np.abs(value))

@@ -4,7 +4,7 @@ Each phone's score against its anti-phones is standardised by what is usual for 
 those neighbours, so that one threshold fits all words. A soft minimum joins the phones.
 """
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -48,8 +48,7 @@ def soft_minimum(values: Vector, weight: Vector) -> Vector:
     return (np.logaddexp.reduce(weight * values, axis=0) - np.log(len(values))) / weight
 
 
-@dataclass(frozen=True)
-class TriphoneStatistics:
+class TriphoneStatistics(NamedTuple):
     """Each ``[left, phone, right, kind of score]``, already backed off where counts were low."""
 
     means: NDArray[np.float16]

@@ -30,9 +30,11 @@ def stakes(command: Command) -> Stakes:
 
 
 def _lets_someone_in(command: Command) -> bool:
-    if command.words[0].text in _QUESTION_WORDS:
+    if command.words[0].text in _QUESTION_WORDS and not command.is_recorded:
         return False
     described = " ".join([command.intent.name, command.text, *map(str, command.slots.values())])
+    if command.is_recorded:  # its words are unknown, so it may mean any that its intent has
+        described = " ".join([described, *command.intent.typed])
     words = {word.lower() for word in re.findall("[A-Z]+(?![a-z])|[A-Za-z][a-z]*", described)}
     return bool(
         words & {"unlock", "unlocked", "unlatch", "unbolt", "disarm", "disarmed"}

@@ -1,0 +1,126 @@
+"""Fit the verifier of own-voice commands, on speakers that neither network was trained on."""
+
+import argparse
+import collections
+import functools
+import multiprocessing
+import pickle
+from collections.abc import Collection, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from training import repeats, store
+from training.corpora import is_held_out
+from training.voice_trials import Trial, Trials
+from training.weights import fit_weights
+from uvplugin.verify.bayes import Verifier
+from uvplugin.verify.ncm import Vector
+from uvplugin.voice.measures import CONTEXT, Component, evidence
+from uvplugin.voice.verifier import VoiceVerifier
+
+# For each kind of utterance: how often it is expected for each command, and the alternative that
+# holds when the best match is not what was said.
+ALONE = {
+    "command": (1.0, 2),
+    "other_speech": (10.0, 1),
+    "other_word": (0.5, 1),
+    "near_miss": (0.15, 2),
+    "other_tune": (0.2, 2),
+}
+INSIDE = {"inside_command": (1.0, 1), "inside_other": (0.5, 1)}
+ARABIC_SHARE = 0.6
+RIDGE = 3.0
+
+
+class Outcome(NamedTuple):
+    kind: str
+    is_right: bool
+    evidence: dict[str, float] | None  # None: nothing matched
+
+
+def run_trials(args: argparse.Namespace, worker: int) -> list[Trial]:
+    rng = np.random.default_rng(worker)
+    utterances = [u for u in store.read(args.store) if is_held_out(u.speaker)]
+    arabic = repeats.arabic(args.arabic, held_out=True)
+    english = [
+        speaker
+        for speaker in repeats.english(utterances, held_out=True)
+        if sum(len(said) > 3 for said in speaker.words.values()) >= 3
+    ]
+    trials = Trials(rng, utterances, args.noise, args.model)
+    found: list[Trial] = []
+    for _ in range(args.vocabularies // args.workers):
+        speakers = arabic if rng.random() < ARABIC_SHARE else english
+        found += trials.of(speakers[rng.integers(len(speakers))])
+    return found
+
+
+def outcomes(trials: Sequence[Trial], model: Path) -> list[Outcome]:
+    statistics = Verifier.load(model).statistics
+    return [
+        Outcome(kind, is_right, word and heard and evidence(Component.of(word), heard, statistics))
+        for kind, _, word, heard, is_right in trials
+    ]
+
+
+def _weights(
+    results: Sequence[Outcome], names: Sequence[str], kinds: dict[str, tuple[float, int]]
+) -> Vector:
+    counts = collections.Counter(result.kind for result in results)
+    found = [(r, [r.evidence[n] for n in names]) for r in results if r.evidence and r.kind in kinds]
+    n_commands = counts[next(iter(kinds))]
+    weights, offsets = fit_weights(
+        [name in CONTEXT for name in names],
+        np.array([values for _, values in found]),
+        np.array([0 if r.is_right else kinds[r.kind][1] for r, _ in found]),
+        np.array([kinds[r.kind][0] * n_commands / counts[r.kind] for r, _ in found]),
+        RIDGE,
+    )
+    return np.vstack([weights, offsets])
+
+
+def fit(results: Sequence[Outcome], only: Collection[str] | None = None) -> VoiceVerifier:
+    right = [r.evidence for r in results if r.evidence and r.is_right and r.kind == "command"]
+    names = [name for name in right[0] if only is None or name in only]
+    usual = np.median([[found[name] for name in names] for found in right], axis=0)
+    return VoiceVerifier(
+        np.array(names), _weights(results, names, ALONE), _weights(results, names, INSIDE), usual
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("store", type=Path)
+    parser.add_argument("arabic", type=Path, help="the Arabic Speech Commands Dataset")
+    parser.add_argument("noise", type=Path)
+    parser.add_argument("model", type=Path, help="a folder with both networks and verifier.npz")
+    parser.add_argument("--vocabularies", type=int, default=600)
+    parser.add_argument("--workers", type=int, default=2)
+    parser.add_argument("--checkpoint", type=Path, help="keeps the trials, to refit without them")
+    args = parser.parse_args()
+    if args.checkpoint and args.checkpoint.exists():
+        trials = pickle.loads(args.checkpoint.read_bytes())
+    else:
+        with multiprocessing.Pool(args.workers) as pool:
+            parts = pool.map(functools.partial(run_trials, args), range(args.workers))
+        trials = [trial for part in parts for trial in part]
+        if args.checkpoint:
+            args.checkpoint.write_bytes(pickle.dumps(trials))
+    results = outcomes(trials, args.model)
+    (verifier := fit(results)).save(args.model)
+    for kind in ALONE | INSIDE:
+        same = [result for result in results if result.kind == kind]
+        accepted = [
+            r.is_right
+            for r in same
+            if r.evidence and verifier.log_odds(r.evidence, kind in INSIDE) > 0
+        ]
+        print(
+            f"{len(same)} {kind}: {sum(accepted)} accepted rightly, {accepted.count(False)} wrongly"
+        )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,68 @@
+"""Everything that the networks make of one utterance."""
+
+import functools
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from uvplugin.acoustic.features import POWER_FLOOR, Frames
+from uvplugin.acoustic.network import STRIDE, PhoneModel, PhoneScores
+from uvplugin.acoustic.speech_span import levels
+from uvplugin.model import open_network
+
+MIN_STEPS = 40  # the shortest that the phone network was trained on; it hears nothing in much less
+SHARPNESS = 20.0
+
+
+class VoiceFrames(NamedTuple):
+    """For each step. A state whose mean is ``m`` scores ``SHARPNESS * (directions @ m - 1)``."""
+
+    directions: Frames  # unit vectors that say which sound it is, in any language and any room
+    clarity: Frames  # 0 to 2; low where noise hides the sound
+    silence: Frames  # the scores of the garbage model's two states
+    garbage: Frames
+    semitones: Frames
+    voicing: Frames  # the probability that the step is voiced at that pitch
+    levels: Frames  # nats below the loudest step
+
+    @property
+    def garbage_score(self) -> float:
+        return float(np.maximum(self.silence, self.garbage).sum())
+
+    def between(self, start: int, end: int) -> "VoiceFrames":
+        return VoiceFrames(*(values[start:end] for values in self))
+
+
+class Sound(NamedTuple):
+    phones: PhoneScores
+    voice: VoiceFrames | None = None
+    first_step: int = 0  # in the stream
+
+    def between(self, start: int, end: int) -> "Sound":
+        voice = self.voice and self.voice.between(start, end)
+        return Sound(self.phones.between(start, end), voice, self.first_step + start)
+
+
+class Networks:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._phones = PhoneModel(folder)
+
+    @functools.cached_property
+    def _voice(self) -> Any:
+        return open_network(self._folder / "voice.onnx")
+
+    def hear(self, log_mels: Frames, first_step: int = 0, with_voice: bool = True) -> Sound:
+        n_steps = len(log_mels) // STRIDE
+        n_padding = max(0, MIN_STEPS - n_steps) // 2
+        padding = ((STRIDE * n_padding, STRIDE * n_padding), (0, 0))
+        log_mels = np.pad(
+            log_mels[: STRIDE * n_steps], padding, constant_values=np.log(POWER_FLOOR)
+        )
+        scores, hidden = self._phones.run(log_mels)
+        voice = None
+        if with_voice:
+            outputs = self._voice.run(None, {"log_mels": log_mels[None], "hidden": hidden[None]})
+            voice = VoiceFrames._make([*(output[0] for output in outputs), levels(log_mels, scores)])
+        return Sound(scores, voice, first_step - n_padding)

@@ -1,0 +1,189 @@
+"""Record or import takes of an own-voice command; list or remove them."""
+
+import argparse
+import contextlib
+import json
+import sys
+from collections.abc import Generator, Iterator
+from pathlib import Path
+
+from uvplugin.acoustic.detector import SpeechDetector
+from uvplugin.acoustic.sound import Networks
+from uvplugin.audio import Samples
+from uvplugin.audio.meter import meter
+from uvplugin.audio.microphone import microphone_blocks
+from uvplugin.cli.arguments import UsageError, add_slots
+from uvplugin.cli.output import describe_command, report
+from uvplugin.config import Config
+from uvplugin.engine import Engine
+from uvplugin.enrolment import Phrase, take_number
+from uvplugin.errors import InputError
+from uvplugin.grammar.intents import NumberRange
+from uvplugin.grammar.loader import load_vocabulary
+from uvplugin.grammar.recordings import MAX_TAKES
+from uvplugin.model import PACKAGED
+from uvplugin.voice import advice
+from uvplugin.voice.recorder import record
+from uvplugin.voice.takes import Take, TakeReader
+
+N_TRIES = 3
+ALL = object()
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("name", nargs="?", metavar="INTENT")
+    parser.add_argument("files", nargs="*", type=Path, metavar="FILE", help="default: record")
+    add_slots(parser, "a slot that the phrase fills; may be repeated")
+    parser.add_argument("--text", help="the phrase, written; each text is a phrase of its own")
+    parser.add_argument("--in-list", metavar="LIST", help="enrol INTENT as a value of this list")
+    parser.add_argument("--takes", type=int, metavar="N", help="to record; default 3, then 1 more")
+    parser.add_argument(
+        "--pause", type=float, default=1.2, metavar="S", help="ends a take; default 1.2 s"
+    )
+    actions = parser.add_mutually_exclusive_group()
+    actions.add_argument("--list", action="store_true", help="list the recorded phrases")
+    actions.add_argument(
+        "--remove", type=int, nargs="?", const=ALL, metavar="TAKE", help="one take, or the phrase"
+    )
+
+
+def run(args: argparse.Namespace, config: Config) -> int:
+    if args.list:
+        return _list(config, args.json)
+    if not (args.name or "").strip() or (args.files and args.remove is not None):
+        raise UsageError("expected INTENT [FILE...], INTENT --remove [TAKE], or --list")
+    if args.in_list is not None and (args.slot or args.text or not args.in_list.strip()):
+        raise UsageError("--in-list takes a list's name, and neither --slot nor --text")
+    if not (0 < args.pause <= 5 and (args.takes is None or 1 <= args.takes <= MAX_TAKES)):
+        raise UsageError(f"expected a --pause of up to 5 s, and 1 to {MAX_TAKES} --takes")
+    text = (args.text or "").strip() or None
+    phrase = Phrase(config.intents[0], args.name.strip(), dict(args.slot), args.in_list, text)
+    if args.remove is not None:
+        if kept := phrase.remove(None if args.remove is ALL else args.remove):
+            report(f"{phrase.yaml_file} had been edited, so it is kept as {kept}")
+        return _summary(phrase, [], args.json)
+    return _enrol(phrase, args, config)
+
+
+def _enrol(phrase: Phrase, args: argparse.Namespace, config: Config) -> int:
+    _prepare(phrase, config)
+    model, detector = config.model or PACKAGED, SpeechDetector()
+    reader = TakeReader(Networks(model), detector)
+    if args.files:
+        n_wanted, takes = len(args.files), _imported(args.files, reader)
+    else:
+        n_wanted = args.takes or max(1, advice.ADVISED_TAKES - len(phrase.takes))
+        takes = _recorded(phrase, n_wanted, args.pause, config.microphone, reader, detector)
+    added, warnings = [], []
+
+    def warn(message: str) -> None:
+        warnings.append(message)
+        report(message)
+
+    for take in takes:
+        added.append((path := phrase.add(take.samples), take))
+        for problem in advice.about_take(take):
+            warn(f"take {take_number(path)} {problem}")
+    if added:
+        for message in _review(phrase, dict(added), config, detector):
+            warn(message)
+        _summary(phrase, warnings, args.json)
+    return 0 if len(added) == n_wanted else 1
+
+
+def _prepare(phrase: Phrase, config: Config) -> None:
+    """Find the mistakes in the intents before anyone has spoken in vain."""
+    if not phrase.intents.exists() and phrase.intents.suffix.lower() not in {".yaml", ".yml"}:
+        try:
+            phrase.intents.mkdir(parents=True)
+        except OSError as error:
+            raise InputError.from_os_error(phrase.intents, error) from error
+    lists = load_vocabulary(config.intents, may_be_empty=True).scope.lists
+    if phrase.in_list and isinstance(values := lists.get(phrase.in_list), NumberRange):
+        raise values.source.error(f"{{{phrase.in_list}}} is a range; expected a list of values")
+
+
+def _imported(files: list[Path], reader: TakeReader) -> Iterator[Take]:
+    for file in files:
+        try:
+            yield reader.read(file)
+        except InputError as error:
+            report(f"{error}; not kept")
+
+
+def _recorded(
+    phrase: Phrase,
+    count: int,
+    pause_s: float,
+    microphone: str | None,
+    reader: TakeReader,
+    detector: SpeechDetector,
+) -> Iterator[Take]:
+    with contextlib.closing(_metered(microphone_blocks(microphone))) as blocks:
+        for number in range(1, count + 1):
+            for _ in range(N_TRIES):
+                print(f"Say {phrase.text or phrase.name!r} ({number} of {count})", file=sys.stderr)
+                samples = record(blocks, detector, pause_s)
+                if sys.stderr.isatty():
+                    print(file=sys.stderr)
+                try:
+                    yield reader.analyse(samples, "that take")
+                    break
+                except InputError as error:
+                    report(error)
+            else:
+                return
+
+
+def _metered(blocks: Iterator[Samples]) -> Generator[Samples]:
+    for block in blocks:
+        if sys.stderr.isatty():
+            print(f"\r{meter(block)}", end="", file=sys.stderr, flush=True)
+        yield block
+
+
+def _review(
+    phrase: Phrase, added: dict[Path, Take], config: Config, detector: SpeechDetector
+) -> Iterator[str]:
+    """Trains the phrase, so that the next start finds it in the cache."""
+    if len(phrase.takes) < advice.ADVISED_TAKES:
+        yield f"give at least {advice.ADVISED_TAKES} takes, or the phrase will often be missed"
+    vocabulary = load_vocabulary(config.intents, may_be_empty=True)
+    engine = Engine(vocabulary, config.model or PACKAGED, detector)
+    own = [recording for recording in engine.recordings if next(iter(added)) in recording.takes]
+    if not own:
+        yield f"no sentence uses the phrase yet; see {phrase.yaml_file}"
+        return
+    for path, problem in advice.unlike_takes(engine, own[0]):
+        yield f"take {take_number(path)} {problem}; drop it with --remove {take_number(path)}"
+    for command in advice.sounds_like(engine, own[0], added):
+        meaning = describe_command(command.intent.name, command.slots)
+        yield f"the phrase sounds like {meaning} ({command.text!r})"
+
+
+def _summary(phrase: Phrase, warnings: list[str], as_json: bool) -> int:
+    takes = list(map(str, phrase.takes))
+    if as_json:
+        file = str(phrase.yaml_file) if takes else None
+        print(json.dumps({"name": phrase.name, "file": file, "takes": takes, "warnings": warnings}))
+    elif takes:
+        print(f"{phrase.name}: {_count(len(takes))} in {phrase.folder}")
+    else:
+        print(f"{phrase.name}: removed")
+    return 0
+
+
+def _list(config: Config, as_json: bool) -> int:
+    vocabulary = load_vocabulary(config.intents, may_be_empty=True)
+    for meaning, recording in vocabulary.recorded_meanings():
+        takes, place = list(map(str, recording.takes)), recording.source.place
+        if as_json:
+            print(json.dumps(meaning | {"text": recording.text, "file": place, "takes": takes}))
+        else:
+            name = describe_command(meaning.get("intent") or "value", meaning["slots"])
+            print(f"{name} {recording.text!r}: {_count(len(takes))} ({place})", *takes, sep="\n  ")
+    return 0
+
+
+def _count(n_takes: int) -> str:
+    return f"{n_takes} take{'s' * (n_takes != 1)}"

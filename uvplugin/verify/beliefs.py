@@ -1,0 +1,47 @@
+"""What typed and recorded commands each make of an utterance, joined into one posterior.
+
+Their scores are on different scales. Their calibrated odds against "no command" are not.
+"""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from uvplugin.grammar.compiler import Command
+from uvplugin.ranking import N_RANKS
+
+
+class Belief(NamedTuple):
+    command: Command
+    log_odds: float  # against no command
+    span: tuple[int, int]  # steps of the stream
+    measures: dict[str, Any] | None  # None for a rival that was not itself verified
+
+
+class Posterior(NamedTuple):
+    beliefs: list[Belief]  # one for each meaning; the first is the best that was verified
+    probabilities: list[float]
+    no_command: float
+    log_odds: float  # of the first against all else
+
+
+def posterior(beliefs: Sequence[Belief]) -> Posterior:
+    """At least one must be verified."""
+    pooled: dict[str, Belief] = {}
+    for belief in sorted(beliefs, key=lambda b: (b.measures is None, -b.log_odds)):
+        if (same := pooled.get(meaning := belief.command.meaning)) is not None:
+            belief = same._replace(log_odds=float(np.logaddexp(same.log_odds, belief.log_odds)))
+        pooled[meaning] = belief
+    ranked = sorted(pooled.values(), key=lambda belief: -belief.log_odds)
+    first = next(at for at, belief in enumerate(ranked) if belief.measures is not None)
+    ranked.insert(0, ranked.pop(first))
+    logs = np.array([0.0, *(belief.log_odds for belief in ranked)])
+    no_command, *probabilities = np.exp(logs - np.logaddexp.reduce(logs)).tolist()
+    log_odds = float(logs[1] - np.logaddexp.reduce(np.delete(logs, 1)))
+    return Posterior(ranked[:N_RANKS], probabilities[:N_RANKS], no_command, log_odds)
+
+
+def of_all(*log_odds: float) -> float:
+    """The log odds that independent claims all hold, where two failures at once are rare."""
+    return -float(np.logaddexp.reduce(-np.array(log_odds)))

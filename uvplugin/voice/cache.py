@@ -1,0 +1,75 @@
+"""Word models on disk, under a hash of everything that went into them. Any of it may be deleted."""
+
+import contextlib
+import hashlib
+import io
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import platformdirs
+
+import uvplugin
+from uvplugin.errors import InputError
+from uvplugin.grammar.intents import Recording
+from uvplugin.storage import write_whole
+from uvplugin.verify.bayes import read_arrays
+from uvplugin.voice.learning import learn
+from uvplugin.voice.takes import TakeReader
+from uvplugin.voice.word import Profile, Word
+
+MAX_WORDS = 2000
+_KEYS = (*Word._fields[:-1], *Profile._fields)
+
+
+class WordCache:
+    def __init__(self, reader: TakeReader, model: Path) -> None:
+        self._reader = reader
+        self._folder = platformdirs.user_cache_path("uvplugin") / "words"
+        package = Path(uvplugin.__file__).parent
+        networks = [model / "phones.onnx", model / "voice.onnx", package / "model/detector.onnx"]
+        self._program = _digest([*networks, *sorted(package.rglob("*.py"))])
+
+    def word(self, recording: Recording) -> Word:
+        try:
+            return self._word(recording.takes)
+        except InputError as error:
+            raise recording.source.error(str(error)) from error
+
+    def _word(self, takes: Sequence[Path]) -> Word:
+        path = self._folder / f"{_digest(takes, self._program).hex()}.npz"
+        with contextlib.suppress(InputError):
+            own = read_arrays(path, _KEYS)
+            with contextlib.suppress(OSError):
+                path.touch()
+            n_own = len(Word._fields) - 1
+            return Word._make([*own[:n_own], Profile._make(own[n_own:])])
+        word = learn([self._reader.read(take) for take in takes])
+        with contextlib.suppress(
+            InputError, OSError
+        ):  # it works without a cache, but starts slower
+            self._keep(word, path)
+        return word
+
+    def _keep(self, word: Word, path: Path) -> None:
+        self._folder.mkdir(0o700, parents=True, exist_ok=True)
+        file = io.BytesIO()
+        arrays: dict[str, Any] = dict(zip(_KEYS, (*word[:-1], *word.takes), strict=True))
+        np.savez(file, **arrays)
+        write_whole(path, file.getvalue())
+        for unused in sorted(self._folder.glob("*.npz"), key=lambda f: f.stat().st_mtime)[
+            :-MAX_WORDS
+        ]:
+            unused.unlink()
+
+
+def _digest(paths: Iterable[Path], start: bytes = b"") -> bytes:
+    total = hashlib.sha256(start)
+    for path in paths:
+        try:
+            with path.open("rb") as file:
+                total.update(hashlib.file_digest(file, "sha256").digest())
+        except OSError as error:
+            raise InputError.from_os_error(path, error) from error
+    return total.digest()

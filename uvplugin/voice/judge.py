@@ -1,0 +1,77 @@
+"""A word's verdict on an utterance, and how corrected clips bend it."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from uvplugin.verify.beliefs import of_all
+from uvplugin.verify.ncm import TriphoneStatistics
+from uvplugin.voice.measures import Component, Hearing, evidence, nearest_distance, replayed
+from uvplugin.voice.verifier import VoiceVerifier
+from uvplugin.voice.word import Profile
+
+CONTRAST = (
+    2.0  # two models that judge one utterance share its faults, so their difference says more
+)
+TAKE_LOG_ODDS = 3.0  # what counter-examples must leave to each enrolled take
+MAX_COUNTERS = 10
+SAME_PHRASE_DISTANCE = 0.65  # a confirmed clip further from every take is some other wording
+
+
+class Judge(NamedTuple):
+    verifier: VoiceVerifier
+    statistics: TriphoneStatistics
+    component: Component
+    any_tone: bool = False
+    # Single clips to compare an utterance with: the word's own, and ones that were not the word.
+    examples: tuple[Component, ...] = ()
+    counters: tuple[Component, ...] = ()
+    handicap: float = 0.0
+
+    def log_odds(self, heard: Hearing, inside: bool = False) -> float:
+        own = self._log_odds(self.component, heard, inside, self.any_tone)
+        if not self.counters:
+            return own
+        return of_all(own, self._lead(heard, self.examples) + self.handicap)
+
+    def left_out(self) -> list[float]:
+        """How each take fares against the others."""
+        word = self.component.word
+        return [
+            self._log_odds(Component.of(word.without(at)), replayed(word, at))
+            for at in range(word.n_takes if word.n_takes > 1 else 0)
+        ]
+
+    def taught(self, right: Sequence[Profile], wrong: Sequence[Profile]) -> "Judge":
+        """Confirmed clips join the takes, but never outnumber them. The latest clips count."""
+        word, weights = self.component.word, self.component.weights
+        alike = [
+            p for p in right if nearest_distance(p, word.takes, weights) < SAME_PHRASE_DISTANCE
+        ]
+        known = [*map(word.take, range(word.n_takes)), *alike[-word.n_takes :]]
+        judge = self._replace(component=Component.of(word.with_takes(known)))
+        if not wrong:
+            return judge
+        examples, counters = (
+            tuple(Component.of(word.with_takes([clip])) for clip in clips)
+            for clips in (known, wrong[-MAX_COUNTERS:])
+        )
+        judge = judge._replace(examples=examples, counters=counters)
+        # Even without its own example to lean on, each take must stay clear of the counters.
+        leads = [
+            judge._lead(replayed(word, at), examples[:at] + examples[at + 1 :] or examples)
+            for at in range(word.n_takes)
+        ]
+        return judge._replace(handicap=max(0.0, TAKE_LOG_ODDS - min(leads)))
+
+    def _lead(self, heard: Hearing, examples: Sequence[Component]) -> float:
+        own, counter = (
+            max(self._log_odds(clip, heard) for clip in clips)
+            for clips in (examples, self.counters)
+        )
+        return CONTRAST * (own - counter)
+
+    def _log_odds(
+        self, component: Component, heard: Hearing, inside: bool = False, any_tone: bool = False
+    ) -> float:
+        found = evidence(component, heard, self.statistics)
+        return self.verifier.log_odds(found, inside, any_tone)

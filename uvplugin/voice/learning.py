@@ -1,0 +1,113 @@
+"""From takes to a ``Word``."""
+
+import difflib
+import itertools
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from uvplugin.acoustic.features import Frames
+from uvplugin.acoustic.phones import NO_PHONE, Pronunciation
+from uvplugin.acoustic.sound import SHARPNESS, VoiceFrames
+from uvplugin.search.whole_words import align_states
+from uvplugin.voice.hmm import even_means, train_hmm
+from uvplugin.voice.measures import Component, nearest_distance
+from uvplugin.voice.takes import Take
+from uvplugin.voice.word import (
+    MARGIN_STEPS,
+    STEPS_A_STATE,
+    STRAY_SOUND_NATS,
+    Word,
+    profile,
+    stacked,
+    state_scores,
+    unit,
+)
+
+MIN_STATES = 4
+ODD_DISTANCE, ODD_RATIO = 0.5, 1.8  # from the nearest take; and against the usual such distance
+PAUSE_STEPS = 3  # a pause of any length gets the states of this many steps
+
+
+def learn(takes: Sequence[Take]) -> Word:
+    """A take of something else would widen the model, and let that through. It is left out."""
+    word = _learn(takes)
+    if len(takes) < 3:
+        return word
+    weights = Component.of(word).weights
+    apart = np.array(
+        [
+            nearest_distance(word.take(at), word.without(at).takes, weights)
+            for at in range(len(takes))
+        ]
+    )
+    is_odd = apart > max(ODD_DISTANCE, ODD_RATIO * np.median(apart))
+    if not is_odd.any():
+        return word
+    return _learn(list(itertools.compress(takes, ~is_odd)))._replace(odd_takes=is_odd)
+
+
+def _learn(takes: Sequence[Take]) -> Word:
+    voices = [take.sound.voice for take in takes if take.sound.voice]
+    spoken = [_spoken_steps(take) for take in takes]
+    # The take of middling length gives the first means. Aligning the others with it trims them of
+    # whatever else they hold.
+    usual = int(np.argsort([len(steps) for steps in spoken])[(len(takes) - 1) // 2])
+    n_states = max(MIN_STATES, round(len(spoken[usual]) / STEPS_A_STATE))
+    means = unit(even_means(voices[usual].directions[spoken[usual]], n_states))
+    is_paused = np.ones(len(voices[usual].levels), np.float32)
+    for start, end in takes[usual].parts:
+        is_paused[start:end] = 0
+    is_pause = even_means(is_paused[spoken[usual], None], n_states)[:, 0] >= 0.5
+
+    sequences = []
+    for voice in voices:
+        if (states := _align(voice, means, is_pause)) is not None:
+            stays = is_pause[states] & (np.diff(states, prepend=-1) == 0)
+            sequences.append(voice.directions[(states >= 0) & ~stays])
+    means = unit(train_hmm(sequences, means, 1 / SHARPNESS)[0])
+
+    phones = _pronunciation(takes)
+    profiles = [
+        profile(take.sound, _states(take, voice, means, is_pause), n_states, phones)
+        for take, voice in zip(takes, voices, strict=True)
+    ]
+    return Word(
+        means,
+        is_pause,
+        np.array(phones, np.int32),
+        max(take.longest_pause_steps for take in takes) if is_pause.any() else 0,
+        np.zeros(len(takes), bool),
+        stacked(profiles),
+    )
+
+
+def _spoken_steps(take: Take) -> NDArray[np.intp]:
+    parts = [np.arange(start, end + PAUSE_STEPS) for start, end in take.parts]
+    return np.concatenate(parts)[:-PAUSE_STEPS]
+
+
+def _align(
+    voice: VoiceFrames, means: Frames, is_pause: NDArray[np.bool_]
+) -> NDArray[np.int32] | None:
+    return align_states(state_scores(voice, means, is_pause, STRAY_SOUND_NATS))
+
+
+def _states(
+    take: Take, voice: VoiceFrames, means: Frames, is_pause: NDArray[np.bool_]
+) -> NDArray[np.int32]:
+    if (states := _align(voice, means, is_pause)) is None:  # far shorter than the others
+        states, steps = np.full(len(voice.levels), -1, np.int32), _spoken_steps(take)
+        states[steps] = np.arange(len(steps)) * len(means) // len(steps)
+    return states
+
+
+def _pronunciation(takes: Sequence[Take]) -> Pronunciation:
+    """What the phone loop heard in the take that agrees best with the others."""
+    heard = []
+    for _, sound, parts in takes:
+        scores = sound.phones.between(max(parts[0][0] - MARGIN_STEPS, 0), parts[-1][1] + 1)
+        likeliest = NO_PHONE + 1 + int(scores.frames[:, NO_PHONE + 1 :].sum(axis=0).argmax())
+        heard.append(tuple(scores.ctc[scores.spikes()].argmax(axis=1).tolist()) or (likeliest,))
+    return max(heard, key=lambda a: sum(difflib.SequenceMatcher(None, a, b).ratio() for b in heard))

@@ -1,0 +1,163 @@
+"""What speaks for and against an utterance being one recorded phrase."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from uvplugin.acoustic.features import Frames
+from uvplugin.acoustic.sound import SHARPNESS, Sound
+from uvplugin.ranking import N_RANKS
+from uvplugin.verify.measures import RankMeasures, rank_measures, squash
+from uvplugin.verify.ncm import TriphoneStatistics, soft_minimum, triphones
+from uvplugin.voice import tones
+from uvplugin.voice.matching import Match
+from uvplugin.voice.word import MARGIN_STEPS, Profile, Word, profile, unit
+
+FAINT_NATS = 10.0  # states this far below the loudest hardly count
+AUDIBLE_NATS = 7.0
+FILLER_NATS = 5.0  # a step, behind the garbage model: what stands in for a missing rank
+GARBAGE_DISTANCE = 0.5
+LOCAL_STATES, SYLLABLE_STATES = 3, 7
+NCM_WEIGHTS = np.array([-1.5, -0.5])  # against the best anti-phone, and the mean one
+USUAL_DISTANCE = 0.3  # assumed of a word with one take
+LEAST_DISTANCE = 0.07  # copies of one take say nothing of how the next will differ
+# Evidence that describes the word or the room. For all other evidence, higher is better.
+CONTEXT = ("log_length", "few_takes", "own_distance", "own_pitch_shape", "clarity", "noise")
+
+
+class Component(NamedTuple):
+    """A word's part in the verifier: where its own takes lie, which its evidence is judged by."""
+
+    word: Word
+    weights: Frames
+    centre: Frames
+    context: dict[str, float]
+
+    @classmethod
+    def of(cls, word: Word) -> "Component":
+        takes = word.takes
+        weights = np.clip(1 + takes.levels.mean(axis=0) / FAINT_NATS, 0.1, 1)
+        weights[word.is_pause] = 0.01
+        total = takes.directions.sum(axis=0)
+        own = [_pooled(_distances(one, unit(total - one)), weights) for one in takes.directions]
+        context = {
+            "log_length": np.log(len(word.means)),
+            "few_takes": 1 / word.n_takes,
+            "own_distance": np.log(
+                max(np.median(own), LEAST_DISTANCE) if own[1:] else USUAL_DISTANCE
+            ),
+            "own_pitch_shape": tones.usual_shape(takes),
+        }
+        return cls(word, weights, unit(total), context)
+
+
+class Hearing(NamedTuple):
+    """An utterance, taken for one word."""
+
+    said: Profile
+    floor: float  # the level between the sounds, in nats below the loudest
+    unexplained: float  # steps of speech outside the word
+    ranks: RankMeasures
+    rank: int
+
+
+def hearing(sound: Sound, word: Word, matches: Sequence[Match], rank: int) -> Hearing:
+    voice, match = sound.voice, matches[rank]
+    assert voice is not None
+    start, end = match.span
+    garbage = voice.garbage_score
+    scores = np.full(N_RANKS, min(garbage - FILLER_NATS * (end - start), matches[-1].score))
+    scores[: len(matches)] = [other.score for other in matches]
+    stray = (voice.garbage > voice.silence) * np.clip(1 + voice.levels / AUDIBLE_NATS, 0, 1)
+    stray[max(start - MARGIN_STEPS, 0) : end + MARGIN_STEPS] = 0
+    return Hearing(
+        profile(sound, match.states, len(word.means), word.phones.tolist()),
+        max(float(np.quantile(voice.levels, 0.15)), -2 * AUDIBLE_NATS),
+        float(stray.sum()),
+        rank_measures(scores, garbage, end - start),
+        rank,
+    )
+
+
+def replayed(word: Word, take: int) -> Hearing:
+    """A take as an utterance, in a quiet room and with no rivals."""
+    said = word.take(take)
+    scores = -SHARPNESS * _distances(said.directions, word.means) @ said.counts
+    garbage = -SHARPNESS * GARBAGE_DISTANCE * (n_steps := said.counts.sum())
+    ranks = np.array([scores, *[garbage - FILLER_NATS * n_steps] * (N_RANKS - 1)])
+    return Hearing(said, -AUDIBLE_NATS, 0.0, rank_measures(ranks, garbage, n_steps), 0)
+
+
+def reported(
+    component: Component, heard: Hearing, statistics: TriphoneStatistics
+) -> dict[str, Any]:
+    """For a result's ``measures``."""
+    found = evidence(component, heard, statistics)
+    distances = {"distance": np.exp(-found["distance"]), "pitch": found["pitch_shape"] ** 2}
+    return {"ncm": found["ncm"], **heard.ranks._asdict(), **distances}
+
+
+def evidence(
+    component: Component, heard: Hearing, statistics: TriphoneStatistics
+) -> dict[str, float]:
+    (word, weights, centre, context), said = component, heard.said
+    takes = word.takes
+    distances = _distances(said.directions, centre)
+    phone_distances = 1.001 - np.sqrt(said.posteriors * takes.posteriors.mean(axis=0)).sum(axis=1)
+    audible = max(heard.floor, -AUDIBLE_NATS)
+    levels = np.maximum(said.levels, audible) - np.maximum(takes.levels.mean(axis=0), audible)
+    voicing = tones.trust(said) - tones.trust(takes).mean(axis=0)
+    spoken = ~word.is_pause
+    pace = np.log((said.counts @ spoken) / np.median(takes.counts @ spoken))
+    # NCM, by the tri-phone's usual scores and by this word's own.
+    means, deviations = (table[triphones(word.phones)][:, 1:] for table in statistics)
+    ncm = soft_minimum((said.phone_scores - means) / deviations, NCM_WEIGHTS)
+    own_ncm = soft_minimum(
+        (said.phone_scores - takes.phone_scores.mean(axis=0)) / deviations, NCM_WEIGHTS
+    )
+
+    def mean(values: Frames) -> float:
+        return float(values @ weights / weights.sum())
+
+    found = context | {
+        "clarity": np.log(mean(said.clarity)),
+        "noise": heard.floor,
+        "nbest": -heard.ranks.nbest[heard.rank],
+        "garbage": squash(heard.ranks.garbage[heard.rank]),
+        "naverage": squash(heard.ranks.naverage[heard.rank]),
+        "ncm": squash(ncm[0]),
+        "own_ncm": squash(own_ncm[0]),
+        "own_ncm_mean_rival": squash(own_ncm[1]),
+        "distance": -np.log(_pooled(distances, weights)),
+        "clear_distance": -np.log(_pooled(distances * said.clarity, weights)),
+        "worst_syllable": -np.log(_smoothed(distances, weights, SYLLABLE_STATES).max()),
+        "nearest_take": -np.log(nearest_distance(said, takes, weights)),
+        "phone_distance": -np.log(_pooled(phone_distances, weights)),
+        "loudness": -mean(abs(levels)),
+        "voicing_lost": -mean(np.maximum(-voicing, 0)),
+        "voicing_added": -mean(np.maximum(voicing, 0)),
+        "hurried": min(pace, 0),
+        "drawn_out": -max(pace, 0),
+        "unexplained": -squash(heard.unexplained / 3),
+    }
+    found |= {name: -value for name, value in tones.departures(said, takes).items()}
+    return {name: float(value) for name, value in found.items()}
+
+
+def nearest_distance(said: Profile, takes: Profile, weights: Frames) -> float:
+    return min(_pooled(_distances(said.directions, one), weights) for one in takes.directions)
+
+
+def _distances(a: Frames, b: Frames) -> Frames:
+    return np.maximum(1 - np.einsum("sd,sd->s", a, b), 0.02)
+
+
+def _smoothed(values: Frames, weights: Frames, n_states: int) -> Frames:
+    window = np.ones(min(n_states, len(values)))
+    return np.convolve(values * weights, window, "same") / np.convolve(weights, window, "same")
+
+
+def _pooled(values: Frames, weights: Frames) -> float:
+    """Between the mean and the worst stretch, since near twins differ in a few states only."""
+    return float(_smoothed(values, weights, LOCAL_STATES) ** 4 @ weights / weights.sum()) ** 0.25

@@ -1,0 +1,178 @@
+"""What the sound of an utterance says about the recorded commands and list values."""
+
+import copy
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from uvplugin.acoustic.sound import Sound
+from uvplugin.grammar.intents import Recording
+from uvplugin.ranking import Mark
+from uvplugin.typed import Findings, TypedCommands
+from uvplugin.verify.beliefs import Belief, of_all
+from uvplugin.verify.ncm import TriphoneStatistics
+from uvplugin.voice.judge import CONTRAST, Judge
+from uvplugin.voice.matching import SPOT_STRAY_NATS, Matcher
+from uvplugin.voice.measures import Component, Hearing, hearing, reported
+from uvplugin.voice.verifier import VoiceVerifier
+from uvplugin.voice.word import MARGIN_STEPS, STRAY_SOUND_NATS, Profile, Word
+
+RIVAL_NATS_A_STEP = 5.0  # a word further behind the best is not verified
+SPOT_LOG_ODDS = -4.0  # a stretch that is less likely a word is left to the typed words
+SPOT_LOG_CHANCES = 1.0
+MAX_SPOTS = 8
+DOUBTFUL_LOG_ODDS = -3.0
+
+
+class Guess(NamedTuple):
+    word: int
+    log_odds: float
+    span: tuple[int, int]  # steps of the stream
+    heard: Hearing
+
+
+class RecordedCommands:
+    def __init__(
+        self,
+        typed: TypedCommands,
+        words: Sequence[Word],
+        verifier: VoiceVerifier,
+        statistics: TriphoneStatistics,
+    ) -> None:
+        """``words`` go with ``typed.recordings``."""
+        self._typed = typed
+        self._words = words
+        self._commands = list(map(typed.alone, typed.recordings))
+        self._is_phrase = [bool(c and c.is_recorded) for c in self._commands]
+        # A call for help is not made in the voice that it was enrolled in.
+        self._is_urgent = [bool(c and c.intent.urgent) for c in self._commands]
+        self._judges = [
+            Judge(verifier, statistics, Component.of(word), any_tone)
+            for word, any_tone in zip(words, self._is_urgent, strict=True)
+        ]
+        self._matcher = Matcher(words, range(len(words)))
+        self._has_company = typed.has_skip_words or any(self._is_urgent) or not all(self._is_phrase)
+        self.longest_pause_steps = max(int(word.longest_pause_steps) for word in words)
+
+    def judge_of(self, recording: Recording) -> Judge:
+        return self._judges[self._typed.recordings.index(recording)]
+
+    def find(self, sound: Sound) -> Findings:
+        """The whole of ``sound`` as one recording, or else as a command that holds some."""
+        guesses, is_incomplete = self._guess(sound)
+        beliefs = self._alone(guesses)
+        if self._has_company and not any(belief.log_odds > 0 for belief in beliefs):
+            beliefs += self._in_company(sound)
+        return Findings(beliefs, is_incomplete)
+
+    def others(self, sound: Sound, recording: Recording) -> list[Belief]:
+        """What the other recordings make of the whole of ``sound``."""
+        rest = [at for at, other in enumerate(self._typed.recordings) if other is not recording]
+        if not rest:
+            return []
+        matcher = Matcher(self._words, rest)
+        return self._alone(self._guess(sound, matcher=matcher)[0])
+
+    def spot_urgent(self, sound: Sound) -> list[Belief]:
+        if not any(self._is_urgent):
+            return []
+        spots = [spot for spot in self._spots(sound) if self._is_urgent[spot[0].word]]
+        beliefs = self._alone(spots[0]) if spots else []
+        return [belief._replace(log_odds=belief.log_odds - SPOT_LOG_CHANCES) for belief in beliefs]
+
+    def taught(self, clips: Sequence[tuple[Sound, str | None]]) -> "RecordedCommands":
+        """A copy that has learned from clips, each with the meaning it had, or None."""
+        right: list[list[Profile]] = [[] for _ in self._words]
+        wrong: list[list[Profile]] = [[] for _ in self._words]
+        meanings = [command and command.meaning for command in self._commands]
+        for sound, meaning in clips:
+            for word, log_odds, _, heard in self._guess(sound)[0]:
+                if meanings[word] not in (None, meaning) and log_odds > DOUBTFUL_LOG_ODDS:
+                    wrong[word].append(heard.said)
+            if meaning and (own := [at for at, one in enumerate(meanings) if one == meaning]):
+                for guess in self._guess(sound, matcher=Matcher(self._words, own))[0][:1]:
+                    right[guess.word].append(guess.heard.said)
+        taught = copy.copy(self)
+        taught._judges = [
+            judge.taught(yes, no) if yes or no else judge
+            for judge, yes, no in zip(self._judges, right, wrong, strict=True)
+        ]
+        return taught
+
+    def _guess(
+        self, sound: Sound, inside: bool = False, matcher: Matcher | None = None
+    ) -> tuple[list[Guess], bool]:
+        """Best first, and whether the sound is rather the beginning of a word."""
+        assert sound.voice is not None
+        stray_nats = SPOT_STRAY_NATS if inside else STRAY_SOUND_NATS
+        matches, is_incomplete = (matcher or self._matcher).ranked(sound.voice, stray_nats)
+        guesses = []
+        for rank, match in enumerate(matches):
+            start, end = match.span
+            if matches[0].score - match.score <= RIVAL_NATS_A_STEP * (end - start):
+                heard = hearing(sound, self._words[match.word], matches, rank)
+                log_odds = self._judges[match.word].log_odds(
+                    heard, inside and not self._is_phrase[match.word]
+                )
+                span = (sound.first_step + start, sound.first_step + end)
+                guesses.append(Guess(match.word, log_odds, span, heard))
+        guesses.sort(key=lambda guess: -guess.log_odds)
+        best = guesses[0].log_odds if guesses else 0.0
+        contrasted = [g._replace(log_odds=best + CONTRAST * (g.log_odds - best)) for g in guesses]
+        return contrasted, is_incomplete
+
+    def _alone(self, guesses: Sequence[Guess]) -> list[Belief]:
+        """A list value that is no command by itself counts against the others."""
+        idle = [0.0, *(g.log_odds for g in guesses if self._commands[g.word] is None)]
+        return [
+            Belief(command, g.log_odds - np.logaddexp.reduce(idle), g.span, self._reported(g))
+            for g in guesses
+            if (command := self._commands[g.word])
+        ]
+
+    def _reported(self, guess: Guess) -> dict[str, object]:
+        judge = self._judges[guess.word]
+        return reported(judge.component, guess.heard, judge.statistics)
+
+    def _spots(self, sound: Sound) -> list[list[Guess]]:
+        """The guesses for each stretch that may be a recording, likeliest stretch first."""
+        assert sound.voice is not None
+        spots = [
+            self._guess(sound.between(max(start - MARGIN_STEPS, 0), end + MARGIN_STEPS), True)[0]
+            for start, end in self._matcher.spans(sound.voice)
+        ]
+        likely = [spot for spot in spots if spot and spot[0].log_odds > SPOT_LOG_ODDS]
+        return sorted(likely, key=lambda spot: -spot[0].log_odds)[:MAX_SPOTS]
+
+    def _in_company(self, sound: Sound) -> list[Belief]:
+        """Among typed words, or repeated. Each way to choose the stretches is tried."""
+        spots = self._spots(sound)
+        choices = [spots[:n] for n in range(2, len(spots) + 1)] + [[spot] for spot in spots[:3]]
+        found = [beliefs for chosen in choices if (beliefs := list(self._with(sound, chosen)))]
+        return max(found, key=lambda beliefs: beliefs[0].log_odds, default=[])
+
+    def _with(self, sound: Sound, spots: Sequence[Sequence[Guess]]) -> Iterator[Belief]:
+        marks = [
+            Mark(
+                spot[0].span[0] - sound.first_step,
+                spot[0].span[1] - sound.first_step,
+                {self._typed.recordings[g.word]: g.log_odds - spot[0].log_odds for g in spot},
+            )
+            for spot in spots
+        ]
+        beliefs = self._typed.around(sound, marks)
+        if not beliefs or len((best := beliefs[0]).command.words) == 1:
+            return  # alone, it has been judged more strictly already
+        said = [word.recording for word in best.command.words if word.recording]
+        in_order = sorted(spots, key=lambda spot: spot[0].span)
+        guesses = [
+            next(g for g in spot if self._typed.recordings[g.word] is recording)
+            for spot, recording in zip(in_order, said, strict=True)
+        ]
+        shift = of_all(best.log_odds, *(guess.log_odds for guess in guesses)) - best.log_odds
+        starts, ends = zip(best.span, *(guess.span for guess in guesses), strict=True)
+        measures = best.measures or self._reported(guesses[0])
+        for belief in beliefs:
+            own = measures if belief is best else None
+            yield Belief(belief.command, belief.log_odds + shift, (min(starts), max(ends)), own)

@@ -1,0 +1,78 @@
+"""One take: where its phrase lies, and what the networks make of it."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from uvplugin.acoustic.detector import SpeechDetector
+from uvplugin.acoustic.network import SCORE_S
+from uvplugin.acoustic.sound import Networks, Sound
+from uvplugin.acoustic.speech_span import speech_parts
+from uvplugin.audio import SAMPLE_RATE, Samples
+from uvplugin.audio.files import file_blocks
+from uvplugin.endpointer import Endpointer
+from uvplugin.errors import InputError
+
+MAX_FILE_S = 30
+MAX_PHRASE_S = 10
+MARGIN_S = 0.3
+MIN_STEPS = 5
+STANDS_OUT_NATS = (
+    3.5  # 15 dB: a sound that is like no phone counts if it is this far above the rest
+)
+
+
+class SilenceError(InputError):
+    pass
+
+
+class Take(NamedTuple):
+    samples: Samples  # trimmed, with a margin
+    sound: Sound
+    parts: list[tuple[int, int]]  # the steps of ``sound`` that are spoken
+
+    @property
+    def longest_pause_steps(self) -> int:
+        pairs = zip(self.parts, self.parts[1:], strict=False)
+        return max((start - end for (_, end), (start, _) in pairs), default=0)
+
+
+def _read_clip(path: Path) -> Samples:
+    """No further than it takes to see that it is too long."""
+    blocks: list[Samples] = []
+    for block in file_blocks(path):
+        blocks.append(block)
+        if sum(map(len, blocks)) > MAX_FILE_S * SAMPLE_RATE:
+            break
+    return np.concatenate(blocks)
+
+
+class TakeReader:
+    def __init__(self, networks: Networks, detector: SpeechDetector) -> None:
+        self._networks = networks
+        self._detector = detector
+
+    def read(self, path: Path) -> Take:
+        return self.analyse(_read_clip(path), str(path))
+
+    def analyse(self, samples: Samples, name: str) -> Take:
+        """Raises InputError if it is silent or too long."""
+        if len(samples) > MAX_FILE_S * SAMPLE_RATE:
+            raise InputError(f"{name}: too long; expected one phrase in at most {MAX_FILE_S} s")
+        silent = SilenceError(f"{name}: silent; expected a spoken phrase")
+        endpointer = Endpointer(self._detector)
+        if not (utterances := list(endpointer.steps(samples))):
+            raise silent
+        sound = self._networks.hear(endpointer.log_mels(), utterances[0].first_step)
+        assert sound.voice is not None
+        parts = speech_parts(sound.voice.levels, sound.phones)
+        start, end = parts[0][0], parts[-1][1]
+        stands_out = np.quantile(sound.voice.levels, 0.1) < -STANDS_OUT_NATS
+        if end - start < MIN_STEPS or not (stands_out or len(sound.phones.spikes())):
+            raise silent
+        if (end - start) * SCORE_S > MAX_PHRASE_S:
+            raise InputError(f"{name}: too long; expected one phrase of at most {MAX_PHRASE_S} s")
+        times_s = (sound.first_step + np.array([start, end])) * SCORE_S + [-MARGIN_S, MARGIN_S]
+        first, last = np.maximum(times_s * SAMPLE_RATE, 0).round().astype(int)
+        return Take(samples[first:last], sound, parts)

@@ -1,0 +1,41 @@
+"""The Bayes verifier for recorded phrases. See ``uvplugin.verify.bayes`` for its form."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from uvplugin.verify.bayes import read_arrays
+from uvplugin.verify.ncm import Vector
+
+FILE_NAME = "voice-verifier.npz"
+
+
+class VoiceVerifier(NamedTuple):
+    """Weights are ``[evidence, alternative]``, with the offsets as a last row."""
+
+    names: NDArray[np.str_]
+    alone: Vector  # against other speech, a near miss, and the same sounds in another tone
+    inside: Vector  # for a word in a sentence, which is said faster and less clearly
+    usual: Vector  # the median evidence of a right phrase
+
+    @classmethod
+    def load(cls, folder: Path) -> "VoiceVerifier":
+        return cls._make(read_arrays(folder / FILE_NAME, cls._fields))
+
+    def save(self, folder: Path) -> None:
+        np.savez(folder / FILE_NAME, **self._asdict())
+
+    def log_odds(
+        self, evidence: dict[str, float], inside: bool = False, any_tone: bool = False
+    ) -> float:
+        """Of the phrase against no command. With ``any_tone``, pitch never counts against it."""
+        values = np.array([evidence[name] for name in self.names.tolist()])
+        if any_tone:
+            is_tone = np.char.startswith(self.names, "pitch") | np.char.startswith(
+                self.names, "voicing"
+            )
+            values = np.where(is_tone, np.maximum(values, self.usual), values)
+        weights = self.inside if inside else self.alone
+        return -float(np.logaddexp.reduce(-np.append(values, 1) @ weights))
