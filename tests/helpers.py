@@ -1,5 +1,6 @@
 """Ideal phone scores for a text, so that grammars and decisions can be tested without sound."""
 
+import importlib.util
 import json
 import os
 import subprocess
@@ -74,3 +75,17 @@ def lacking(what):
     if os.environ.get("UVPLUGIN_REQUIRE_ALL"):
         pytest.fail(f"needs {what}")
     pytest.skip(f"needs {what}")
+
+
+def virtual_microphone(folder, samples):
+    """The environment in which ALSA's only input plays these samples, then silence."""
+    if sys.platform != "linux" or not importlib.util.find_spec("pyaudio"):
+        lacking("PyAudio on Linux")
+    (raw := folder / "in.raw").write_bytes(
+        (samples * 32767).astype("<i2").tobytes() + bytes(200_000)
+    )
+    (config := folder / "alsa.conf").write_text(
+        'pcm.!default { type file; slave.pcm { type null }; file "/dev/null"; '
+        f'infile "{raw}"; format "raw" }}'
+    )
+    return os.environ | {"ALSA_CONFIG_PATH": str(config)}

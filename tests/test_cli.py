@@ -1,6 +1,4 @@
-import importlib.util
 import json
-import os
 import shutil
 import signal
 import subprocess
@@ -10,7 +8,7 @@ import numpy as np
 import pytest
 import soundfile
 
-from tests.helpers import EXAMPLE, EXAMPLE_COMMAND, ROOT, json_lines, lacking, uvplugin
+from tests.helpers import EXAMPLE, EXAMPLE_COMMAND, ROOT, json_lines, uvplugin, virtual_microphone
 from uvplugin.audio.files import read_audio
 
 INTENTS = ("--intents", ROOT / "intents")
@@ -111,15 +109,7 @@ def test_evaluate_counts_each_outcome(tmp_path):
 
 @pytest.fixture
 def microphone(tmp_path):
-    """The environment in which ALSA's only input plays STREAM, then silence."""
-    if sys.platform != "linux" or not importlib.util.find_spec("pyaudio"):
-        lacking("PyAudio on Linux")
-    (raw := tmp_path / "in.raw").write_bytes(STREAM.tobytes() + bytes(200_000))
-    (config := tmp_path / "alsa.conf").write_text(
-        'pcm.!default { type file; slave.pcm { type null }; file "/dev/null"; '
-        f'infile "{raw}"; format "raw" }}'
-    )
-    return os.environ | {"ALSA_CONFIG_PATH": str(config)}
+    return virtual_microphone(tmp_path, STREAM / 32767)
 
 
 def test_listen_hears_the_microphone_until_interrupted(tmp_path, microphone):

@@ -104,7 +104,9 @@ def test_the_papers_three_measures(tmp_path):
     measures = measure(scores, rank(grammar, scores).hypotheses)
     shortfalls = np.array([0, 13, RIVAL_NATS, RIVAL_NATS])  # cat, cap, and two fillers
     np.testing.assert_allclose(measures.ranks.garbage, -shortfalls / 3, atol=1e-3)
-    np.testing.assert_allclose(measures.ranks.naverage, (shortfalls.mean() - shortfalls) / 3, atol=1e-3)
+    np.testing.assert_allclose(
+        measures.ranks.naverage, (shortfalls.mean() - shortfalls) / 3, atol=1e-3
+    )
     np.testing.assert_allclose(measures.ranks.nbest, shortfalls / shortfalls.sum(), atol=1e-3)
     assert measures.span == (10, 22)
 

@@ -60,6 +60,11 @@ class Augmenter:
             total += layer * (rng.uniform(0.3, 1) / rms(layer))
         return total / np.float32(rms(total))
 
+    def talk(self, n_samples: int) -> Samples:
+        """On the scale of int16."""
+        talker = self._talkers[int(self._rng.integers(len(self._talkers)))]
+        return self._excerpt(talker.pcm, n_samples)
+
     def damage(self, speech: Samples, harshness: float = 1.0) -> Samples:
         rng = self._rng
         if rng.random() < 0.35 * harshness:
@@ -128,10 +133,8 @@ class Augmenter:
         return out
 
     def _babble(self, n_samples: int) -> Samples:
-        out = np.zeros(n_samples, np.float32)
-        for talker in self._rng.integers(len(self._talkers), size=self._rng.integers(5, 9)):
-            out += self._excerpt(self._talkers[talker].pcm, n_samples)
-        return self.in_room(out)
+        talkers = [self.talk(n_samples) for _ in range(self._rng.integers(5, 9))]
+        return self.in_room(np.sum(talkers, axis=0))
 
     def _notes(self, n_samples: int) -> Samples:
         """Beeps, hum and simple music."""

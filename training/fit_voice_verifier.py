@@ -5,7 +5,7 @@ import collections
 import functools
 import multiprocessing
 import pickle
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +16,7 @@ from training.corpora import is_held_out
 from training.voice_trials import Trial, Trials
 from training.weights import fit_weights
 from uvplugin.verify.bayes import Verifier
+from uvplugin.verify.beliefs import of_all
 from uvplugin.verify.ncm import Vector
 from uvplugin.voice.measures import CONTEXT, Component, evidence
 from uvplugin.voice.verifier import VoiceVerifier
@@ -26,12 +27,17 @@ ALONE = {
     "command": (1.0, 2),
     "other_speech": (10.0, 1),
     "other_word": (0.5, 1),
-    "near_miss": (0.15, 2),
+    "close_word": (0.2, 2),
+    "near_miss": (0.1, 3),
     "other_tune": (0.2, 2),
 }
-INSIDE = {"inside_command": (1.0, 1), "inside_other": (0.5, 1)}
+WHOLE = {"command": (1.0, 0), "more_words": (0.15, 1)}
+WHOLE_EVIDENCE = {"unexplained", "noise"}
+INSIDE = {"inside_command": (1.0, 1), "inside_other": (2.0, 1)}
 ARABIC_SHARE = 0.6
-RIDGE = 3.0
+RIDGE = 10.0
+# These add nothing to the rest. Two hang on the other commands, and one on English tri-phones.
+UNUSED = {"nbest", "naverage", "ncm"}
 
 
 class Outcome(NamedTuple):
@@ -81,13 +87,23 @@ def _weights(
     return np.vstack([weights, offsets])
 
 
-def fit(results: Sequence[Outcome], only: Collection[str] | None = None) -> VoiceVerifier:
+def _as_matched(result: Outcome) -> Outcome:
+    """Words that the phrase's own states have swallowed are not beside it, but a change in it."""
+    if result.kind == "more_words" and result.evidence and result.evidence["unexplained"] > -0.2:
+        return result._replace(kind="near_miss")
+    return result
+
+
+def fit(results: Sequence[Outcome]) -> VoiceVerifier:
+    results = list(map(_as_matched, results))
     right = [r.evidence for r in results if r.evidence and r.is_right and r.kind == "command"]
-    names = [name for name in right[0] if only is None or name in only]
+    names = [name for name in right[0] if name not in UNUSED]
     usual = np.median([[found[name] for name in names] for found in right], axis=0)
-    return VoiceVerifier(
-        np.array(names), _weights(results, names, ALONE), _weights(results, names, INSIDE), usual
-    )
+    rows = [at for at, name in enumerate(names) if name in WHOLE_EVIDENCE]
+    whole = np.zeros((len(names) + 1, 1))
+    whole[[*rows, -1]] = _weights(results, [names[at] for at in rows], WHOLE)
+    alone, inside = (_weights(results, names, kinds) for kinds in (ALONE, INSIDE))
+    return VoiceVerifier(np.array(names), alone, whole, inside, usual)
 
 
 def main() -> None:
@@ -110,12 +126,16 @@ def main() -> None:
             args.checkpoint.write_bytes(pickle.dumps(trials))
     results = outcomes(trials, args.model)
     (verifier := fit(results)).save(args.model)
-    for kind in ALONE | INSIDE:
+    for kind in ALONE | WHOLE | INSIDE:
         same = [result for result in results if result.kind == kind]
         accepted = [
             r.is_right
             for r in same
-            if r.evidence and verifier.log_odds(r.evidence, kind in INSIDE) > 0
+            if r.evidence
+            and of_all(
+                verifier.log_odds(r.evidence, kind in INSIDE), verifier.whole_log_odds(r.evidence)
+            )
+            > 0
         ]
         print(
             f"{len(same)} {kind}: {sum(accepted)} accepted rightly, {accepted.count(False)} wrongly"

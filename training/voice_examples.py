@@ -79,7 +79,10 @@ class Batches:
             scores, hidden = self._model.run(
                 log_mels := log_mels[: len(log_mels) // STRIDE * STRIDE]
             )
-            hidden, parts = standardised_layers(hidden), speech_parts(levels(log_mels, scores), scores)
+            hidden, parts = (
+                standardised_layers(hidden),
+                speech_parts(levels(log_mels, scores), scores),
+            )
             start, end = parts[0][0], parts[-1][1]
             spoken = hidden[start:end] - hidden[start:end].mean(axis=0)
             spoken /= np.linalg.norm(spoken, axis=1, keepdims=True) + 1e-6

@@ -104,8 +104,11 @@ class Trials:
             yield "command", self._say(phrase)
         if (tuned := self._in_another_tune(self._say(phrase))) is not None:
             yield "other_tune", tuned
-        for near in self._near_misses(phrase):
-            yield "near_miss", near
+        if self._speaker.corpus == "arabic":  # whose words can be joined into phrases
+            yield from (("near_miss", near) for near in self._near_misses(phrase))
+        else:
+            yield from (("close_word", self._say((close,))) for close in self._closest(phrase[0]))
+        yield "more_words", self._with_more(phrase)
         yield "other_word", self._say((self._other_word(),))
         utterance = self._utterances[int(rng.integers(len(self._utterances)))]
         if span := random_span(rng, utterance, int(rng.choice([50, 100, 250]))):
@@ -116,9 +119,6 @@ class Trials:
 
     def _near_misses(self, phrase: Phrase) -> Iterator[Samples]:
         rng, at = self._rng, int(self._rng.integers(len(phrase)))
-        if self._speaker.corpus != "arabic":  # the speaker's closest real words
-            yield from (self._say((close,)) for close in self._closest(phrase[0]))
-            return
         change = rng.random()
         if change < 0.25:  # its beginning or its end alone
             said, direction = _tight(self._say(phrase)), rng.choice([1, -1])
@@ -127,11 +127,23 @@ class Trials:
             yield np.pad(kept[::direction], 4000)
         if phrase[1:]:  # one word swapped
             yield self._say((*phrase[:at], self._word_outside(phrase), *phrase[at + 1 :]))
-        if change > 0.7:  # one word more
-            at = int(rng.integers(len(phrase) + 1))
+        if change > 0.7 and at:  # one word more, in the middle
             yield self._say((*phrase[:at], self._word_outside(phrase), *phrase[at:]))
-        elif change > 0.45 and phrase[1:] and (less := phrase[:at] + phrase[at + 1 :]) not in self._words:
+        elif (
+            change > 0.45
+            and phrase[1:]
+            and (less := phrase[:at] + phrase[at + 1 :]) not in self._words
+        ):
             yield self._say(less)
+
+    def _with_more(self, phrase: Phrase) -> Samples:
+        """A word or a syllable, as short as "don't", before or after it."""
+        rng = self._rng
+        said, more = _tight(self._say(phrase)), _tight(self._say((self._any_word(),)))
+        more = more[: rng.integers(4000, 12_000)] * np.float32(rng.uniform(0.5, 1))
+        more[-len(FADE) :] *= FADE[::-1]
+        parts = [more, np.zeros(rng.integers(3200), np.float32), said]
+        return np.pad(np.concatenate(parts[:: rng.choice([1, -1])]), 4000)
 
     def _word_outside(self, phrase: Phrase) -> str:
         return str(self._rng.choice([word for word in self._tokens if word not in phrase]))
@@ -146,8 +158,12 @@ class Trials:
                 gaps = 12 * np.log2(new[voiced] / old[voiced])
                 if np.abs(gaps - np.median(gaps)).mean() > TUNE_SEMITONES:
                     # A higher voice is a louder one.
-                    gains = np.interp(np.arange(len(tuned)) / HOP_SAMPLES, np.flatnonzero(voiced), gaps)
-                    return (tuned * 10 ** (DB_A_SEMITONE * gains.clip(-8, 8) / 20)).astype(np.float32)
+                    gains = np.interp(
+                        np.arange(len(tuned)) / HOP_SAMPLES, np.flatnonzero(voiced), gaps
+                    )
+                    return (tuned * 10 ** (DB_A_SEMITONE * gains.clip(-8, 8) / 20)).astype(
+                        np.float32
+                    )
         return None
 
     def _hear(self, samples: Samples, keep_time: bool = False) -> Sound:
@@ -155,6 +171,10 @@ class Trials:
         rng = self._rng
         if rng.random() < 0.3:
             samples = intonation.another_mood(rng, samples, intonation.usual_hz(samples))
+        if rng.random() < 0.08:  # someone else is talking, further off
+            talk = self._augmenter.in_room(self._augmenter.talk(len(samples)))
+            ratio = np.abs(samples).max() / (np.abs(talk).max() + 1e-9)
+            samples = samples + talk * np.float32(ratio * 10 ** (-rng.uniform(12, 24) / 20))
         if rng.random() < 0.6:
             samples = self._augmenter.damage(samples)
         log_mels = log_mel(samples)

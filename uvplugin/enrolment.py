@@ -30,6 +30,11 @@ class Phrase:
     in_list: str | None = None
     text: str | None = None  # tells apart several phrases for one command
 
+    def __post_init__(self) -> None:
+        texts = [self.name, self.in_list, self.text, *self.slots, *self.slots.values()]
+        if odd := [text for text in texts if not str(text).isprintable()]:
+            raise InputError(f"{odd[0]!r}: expected a name without control characters")
+
     @property
     def folder(self) -> Path:
         parts = [self.in_list, self.name, *map(str, self.slots.values()), self.text]

@@ -64,5 +64,7 @@ class Networks:
         voice = None
         if with_voice:
             outputs = self._voice.run(None, {"log_mels": log_mels[None], "hidden": hidden[None]})
-            voice = VoiceFrames._make([*(output[0] for output in outputs), levels(log_mels, scores)])
+            voice = VoiceFrames._make(
+                [*(output[0] for output in outputs), levels(log_mels, scores)]
+            )
         return Sound(scores, voice, first_step - n_padding)

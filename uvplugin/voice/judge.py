@@ -1,11 +1,18 @@
 """A word's verdict on an utterance, and how corrected clips bend it."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from uvplugin.verify.beliefs import of_all
 from uvplugin.verify.ncm import TriphoneStatistics
-from uvplugin.voice.measures import Component, Hearing, evidence, nearest_distance, replayed
+from uvplugin.voice.measures import (
+    Component,
+    Hearing,
+    evidence,
+    nearest_distance,
+    replayed,
+    reported,
+)
 from uvplugin.voice.verifier import VoiceVerifier
 from uvplugin.voice.word import Profile
 
@@ -15,6 +22,12 @@ CONTRAST = (
 TAKE_LOG_ODDS = 3.0  # what counter-examples must leave to each enrolled take
 MAX_COUNTERS = 10
 SAME_PHRASE_DISTANCE = 0.65  # a confirmed clip further from every take is some other wording
+
+
+class Weighing(NamedTuple):
+    match_log_odds: float  # from the matched sound alone, which is what tells words apart
+    log_odds: float
+    measures: dict[str, Any]
 
 
 class Judge(NamedTuple):
@@ -27,11 +40,13 @@ class Judge(NamedTuple):
     counters: tuple[Component, ...] = ()
     handicap: float = 0.0
 
-    def log_odds(self, heard: Hearing, inside: bool = False) -> float:
-        own = self._log_odds(self.component, heard, inside, self.any_tone)
-        if not self.counters:
-            return own
-        return of_all(own, self._lead(heard, self.examples) + self.handicap)
+    def weigh(self, heard: Hearing, inside: bool = False) -> Weighing:
+        found = evidence(self.component, heard, self.statistics)
+        match = self.verifier.log_odds(found, inside, self.any_tone)
+        doubts = [self.verifier.whole_log_odds(found)]
+        if self.counters:
+            doubts.append(self._lead(heard, self.examples) + self.handicap)
+        return Weighing(match, of_all(match, *doubts), reported(heard, found))
 
     def left_out(self) -> list[float]:
         """How each take fares against the others."""
@@ -70,8 +85,5 @@ class Judge(NamedTuple):
         )
         return CONTRAST * (own - counter)
 
-    def _log_odds(
-        self, component: Component, heard: Hearing, inside: bool = False, any_tone: bool = False
-    ) -> float:
-        found = evidence(component, heard, self.statistics)
-        return self.verifier.log_odds(found, inside, any_tone)
+    def _log_odds(self, component: Component, heard: Hearing) -> float:
+        return self.verifier.log_odds(evidence(component, heard, self.statistics))

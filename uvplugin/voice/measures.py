@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from uvplugin.acoustic.features import Frames
+from uvplugin.acoustic.phones import NO_PHONE
 from uvplugin.acoustic.sound import SHARPNESS, Sound
 from uvplugin.ranking import N_RANKS
 from uvplugin.verify.measures import RankMeasures, rank_measures, squash
@@ -16,6 +17,7 @@ from uvplugin.voice.word import MARGIN_STEPS, Profile, Word, profile, unit
 
 FAINT_NATS = 10.0  # states this far below the loudest hardly count
 AUDIBLE_NATS = 7.0
+STRAY_LEVELS = (-3.5, -1.5)  # speech beside the phrase counts from 15 dB below it, fully from 6.5
 FILLER_NATS = 5.0  # a step, behind the garbage model: what stands in for a missing rank
 GARBAGE_DISTANCE = 0.5
 LOCAL_STATES, SYLLABLE_STATES = 3, 7
@@ -23,7 +25,15 @@ NCM_WEIGHTS = np.array([-1.5, -0.5])  # against the best anti-phone, and the mea
 USUAL_DISTANCE = 0.3  # assumed of a word with one take
 LEAST_DISTANCE = 0.07  # copies of one take say nothing of how the next will differ
 # Evidence that describes the word or the room. For all other evidence, higher is better.
-CONTEXT = ("log_length", "few_takes", "own_distance", "own_pitch_shape", "clarity", "noise")
+CONTEXT = (
+    "log_length",
+    "few_takes",
+    "one_take",
+    "own_distance",
+    "own_pitch_shape",
+    "clarity",
+    "noise",
+)
 
 
 class Component(NamedTuple):
@@ -48,6 +58,7 @@ class Component(NamedTuple):
                 max(np.median(own), LEAST_DISTANCE) if own[1:] else USUAL_DISTANCE
             ),
             "own_pitch_shape": tones.usual_shape(takes),
+            "one_take": word.n_takes == 1,
         }
         return cls(word, weights, unit(total), context)
 
@@ -69,7 +80,9 @@ def hearing(sound: Sound, word: Word, matches: Sequence[Match], rank: int) -> He
     garbage = voice.garbage_score
     scores = np.full(N_RANKS, min(garbage - FILLER_NATS * (end - start), matches[-1].score))
     scores[: len(matches)] = [other.score for other in matches]
-    stray = (voice.garbage > voice.silence) * np.clip(1 + voice.levels / AUDIBLE_NATS, 0, 1)
+    stray = (1 - np.exp(sound.phones.frames[:, NO_PHONE])) * np.interp(
+        voice.levels, STRAY_LEVELS, [0, 1]
+    )
     stray[max(start - MARGIN_STEPS, 0) : end + MARGIN_STEPS] = 0
     return Hearing(
         profile(sound, match.states, len(word.means), word.phones.tolist()),
@@ -89,11 +102,8 @@ def replayed(word: Word, take: int) -> Hearing:
     return Hearing(said, -AUDIBLE_NATS, 0.0, rank_measures(ranks, garbage, n_steps), 0)
 
 
-def reported(
-    component: Component, heard: Hearing, statistics: TriphoneStatistics
-) -> dict[str, Any]:
+def reported(heard: Hearing, found: dict[str, float]) -> dict[str, Any]:
     """For a result's ``measures``."""
-    found = evidence(component, heard, statistics)
     distances = {"distance": np.exp(-found["distance"]), "pitch": found["pitch_shape"] ** 2}
     return {"ncm": found["ncm"], **heard.ranks._asdict(), **distances}
 
@@ -108,6 +118,7 @@ def evidence(
     audible = max(heard.floor, -AUDIBLE_NATS)
     levels = np.maximum(said.levels, audible) - np.maximum(takes.levels.mean(axis=0), audible)
     voicing = tones.trust(said) - tones.trust(takes).mean(axis=0)
+    clarity = 2 / (1 / said.clarity + 1 / takes.clarity.mean(axis=0))
     spoken = ~word.is_pause
     pace = np.log((said.counts @ spoken) / np.median(takes.counts @ spoken))
     # NCM, by the tri-phone's usual scores and by this word's own.
@@ -130,7 +141,7 @@ def evidence(
         "own_ncm": squash(own_ncm[0]),
         "own_ncm_mean_rival": squash(own_ncm[1]),
         "distance": -np.log(_pooled(distances, weights)),
-        "clear_distance": -np.log(_pooled(distances * said.clarity, weights)),
+        "clear_distance": -np.log(_pooled(distances * clarity, weights)),
         "worst_syllable": -np.log(_smoothed(distances, weights, SYLLABLE_STATES).max()),
         "nearest_take": -np.log(nearest_distance(said, takes, weights)),
         "phone_distance": -np.log(_pooled(phone_distances, weights)),

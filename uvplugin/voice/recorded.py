@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from uvplugin.verify.beliefs import Belief, of_all
 from uvplugin.verify.ncm import TriphoneStatistics
 from uvplugin.voice.judge import CONTRAST, Judge
 from uvplugin.voice.matching import SPOT_STRAY_NATS, Matcher
-from uvplugin.voice.measures import Component, Hearing, hearing, reported
+from uvplugin.voice.measures import Component, hearing
 from uvplugin.voice.verifier import VoiceVerifier
 from uvplugin.voice.word import MARGIN_STEPS, STRAY_SOUND_NATS, Profile, Word
 
@@ -29,7 +29,8 @@ class Guess(NamedTuple):
     word: int
     log_odds: float
     span: tuple[int, int]  # steps of the stream
-    heard: Hearing
+    said: Profile
+    measures: dict[str, Any]
 
 
 class RecordedCommands:
@@ -87,12 +88,12 @@ class RecordedCommands:
         wrong: list[list[Profile]] = [[] for _ in self._words]
         meanings = [command and command.meaning for command in self._commands]
         for sound, meaning in clips:
-            for word, log_odds, _, heard in self._guess(sound)[0]:
+            for word, log_odds, _, said, _ in self._guess(sound)[0]:
                 if meanings[word] not in (None, meaning) and log_odds > DOUBTFUL_LOG_ODDS:
-                    wrong[word].append(heard.said)
+                    wrong[word].append(said)
             if meaning and (own := [at for at, one in enumerate(meanings) if one == meaning]):
                 for guess in self._guess(sound, matcher=Matcher(self._words, own))[0][:1]:
-                    right[guess.word].append(guess.heard.said)
+                    right[guess.word].append(guess.said)
         taught = copy.copy(self)
         taught._judges = [
             judge.taught(yes, no) if yes or no else judge
@@ -107,33 +108,32 @@ class RecordedCommands:
         assert sound.voice is not None
         stray_nats = SPOT_STRAY_NATS if inside else STRAY_SOUND_NATS
         matches, is_incomplete = (matcher or self._matcher).ranked(sound.voice, stray_nats)
-        guesses = []
+        weighed = []
         for rank, match in enumerate(matches):
             start, end = match.span
             if matches[0].score - match.score <= RIVAL_NATS_A_STEP * (end - start):
                 heard = hearing(sound, self._words[match.word], matches, rank)
-                log_odds = self._judges[match.word].log_odds(
-                    heard, inside and not self._is_phrase[match.word]
-                )
+                is_lenient = inside and not self._is_phrase[match.word]
+                alone, log_odds, measures = self._judges[match.word].weigh(heard, is_lenient)
                 span = (sound.first_step + start, sound.first_step + end)
-                guesses.append(Guess(match.word, log_odds, span, heard))
-        guesses.sort(key=lambda guess: -guess.log_odds)
-        best = guesses[0].log_odds if guesses else 0.0
-        contrasted = [g._replace(log_odds=best + CONTRAST * (g.log_odds - best)) for g in guesses]
-        return contrasted, is_incomplete
+                weighed.append((alone, Guess(match.word, log_odds, span, heard.said, measures)))
+        if not weighed:
+            return [], is_incomplete
+        best_alone, best = max(weighed, key=lambda pair: pair[1].log_odds)
+        guesses = [
+            g._replace(log_odds=min(g.log_odds, best.log_odds + CONTRAST * (alone - best_alone)))
+            for alone, g in weighed
+        ]
+        return sorted(guesses, key=lambda guess: -guess.log_odds), is_incomplete
 
     def _alone(self, guesses: Sequence[Guess]) -> list[Belief]:
         """A list value that is no command by itself counts against the others."""
         idle = [0.0, *(g.log_odds for g in guesses if self._commands[g.word] is None)]
         return [
-            Belief(command, g.log_odds - np.logaddexp.reduce(idle), g.span, self._reported(g))
+            Belief(command, g.log_odds - np.logaddexp.reduce(idle), g.span, g.measures)
             for g in guesses
             if (command := self._commands[g.word])
         ]
-
-    def _reported(self, guess: Guess) -> dict[str, object]:
-        judge = self._judges[guess.word]
-        return reported(judge.component, guess.heard, judge.statistics)
 
     def _spots(self, sound: Sound) -> list[list[Guess]]:
         """The guesses for each stretch that may be a recording, likeliest stretch first."""
@@ -172,7 +172,7 @@ class RecordedCommands:
         ]
         shift = of_all(best.log_odds, *(guess.log_odds for guess in guesses)) - best.log_odds
         starts, ends = zip(best.span, *(guess.span for guess in guesses), strict=True)
-        measures = best.measures or self._reported(guesses[0])
+        measures = best.measures or guesses[0].measures
         for belief in beliefs:
             own = measures if belief is best else None
             yield Belief(belief.command, belief.log_odds + shift, (min(starts), max(ends)), own)

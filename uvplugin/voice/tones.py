@@ -1,6 +1,6 @@
 """How the pitch of an utterance departs from that of the takes, in semitones.
 
-Some words differ in nothing else. Each measure is a mean over the nearest few takes, so that one
+Some words differ in nothing else. Each measure is a mean over the nearest two takes, so that one
 badly tracked take does no harm.
 """
 
@@ -9,7 +9,7 @@ import numpy as np
 from uvplugin.acoustic.features import Frames
 from uvplugin.voice.word import Profile
 
-N_NEAREST = 3
+N_NEAREST = 2
 FAINT_NATS = 16.0
 SLOPE_STATES = 3
 USUAL_SHAPE = 0.8  # assumed of a word with one take

@@ -16,7 +16,8 @@ class VoiceVerifier(NamedTuple):
     """Weights are ``[evidence, alternative]``, with the offsets as a last row."""
 
     names: NDArray[np.str_]
-    alone: Vector  # against other speech, a near miss, and the same sounds in another tone
+    alone: Vector  # against other speech, a twin, and a part missing or changed
+    whole: Vector  # against words beside the phrase, for which no good match can make up
     inside: Vector  # for a word in a sentence, which is said faster and less clearly
     usual: Vector  # the median evidence of a right phrase
 
@@ -30,8 +31,8 @@ class VoiceVerifier(NamedTuple):
     def log_odds(
         self, evidence: dict[str, float], inside: bool = False, any_tone: bool = False
     ) -> float:
-        """Of the phrase against no command. With ``any_tone``, pitch never counts against it."""
-        values = np.array([evidence[name] for name in self.names.tolist()])
+        """That the matched sound is the phrase. With ``any_tone``, pitch never counts against it."""
+        values = self._values(evidence)
         if any_tone:
             is_tone = np.char.startswith(self.names, "pitch") | np.char.startswith(
                 self.names, "voicing"
@@ -39,3 +40,9 @@ class VoiceVerifier(NamedTuple):
             values = np.where(is_tone, np.maximum(values, self.usual), values)
         weights = self.inside if inside else self.alone
         return -float(np.logaddexp.reduce(-np.append(values, 1) @ weights))
+
+    def whole_log_odds(self, evidence: dict[str, float]) -> float:
+        return float(np.append(self._values(evidence), 1) @ self.whole[:, 0])
+
+    def _values(self, evidence: dict[str, float]) -> Vector:
+        return np.array([evidence[name] for name in self.names.tolist()])
