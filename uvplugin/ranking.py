@@ -41,21 +41,20 @@ class Ranking(NamedTuple):
 
 
 class Mark(NamedTuple):
-    """Steps in which a recording was heard, with the log odds of each against the likeliest."""
+    """Steps in which a recording was heard."""
 
     start: int
     end: int
-    log_odds: dict[Recording, float]
+    recording: Recording
 
 
 def with_marks(grammar: Grammar, ctc: Frames, marks: Sequence[Mark] = ()) -> Frames:
-    """Every column that the graph reads. In the middle of a mark, only a recording fits."""
+    """Every column that the graph reads. In the middle of a mark, only its recording fits."""
     loglik = np.full((len(ctc), FIRST_MARK + len(grammar.recordings)), -np.inf, np.float32)
     loglik[:, :OTHER_SPEECH], loglik[:, OTHER_SPEECH] = ctc, ctc.max(axis=1)
-    for start, end, log_odds in marks:
+    for start, end, recording in marks:
         loglik[(start + end) // 2] = -np.inf
-        for recording, value in log_odds.items():
-            loglik[(start + end) // 2, FIRST_MARK + grammar.recordings.index(recording)] = value
+        loglik[(start + end) // 2, FIRST_MARK + grammar.recordings.index(recording)] = 0
     return loglik
 
 

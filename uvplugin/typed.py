@@ -59,7 +59,7 @@ class TypedCommands:
     def alone(self, recording: Recording) -> Command | None:
         """What a recording means with nothing around it."""
         silence = PhoneScores.silence(1)
-        ranked = rank(self._grammar, silence, [Mark(0, 1, {recording: 0.0})]).hypotheses
+        ranked = rank(self._grammar, silence, [Mark(0, 1, recording)]).hypotheses
         return ranked[0].command if ranked else None
 
     def spot_urgent(self, sound: Sound) -> list[Belief]:

@@ -1,7 +1,9 @@
 """The ``uvplugin`` command."""
 
 import argparse
+import atexit
 import dataclasses
+import gc
 import io
 import logging
 import os
@@ -25,6 +27,9 @@ def program() -> int:
     sys.stderr = os.fdopen(python_stderr, "w", 1, sys.stderr.encoding, "backslashreplace")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+    # Imports and the grammar make many objects and little garbage, and none matters at the exit.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     return main()
 
 

@@ -22,7 +22,7 @@ from uvplugin.grammar.intents import NumberRange
 from uvplugin.grammar.loader import load_vocabulary
 from uvplugin.grammar.recordings import MAX_TAKES
 from uvplugin.model import PACKAGED
-from uvplugin.voice import advice
+from uvplugin.voice import advice, hmm
 from uvplugin.voice.recorder import record
 from uvplugin.voice.takes import Take, TakeReader
 
@@ -67,6 +67,7 @@ def run(args: argparse.Namespace, config: Config) -> int:
 
 def _enrol(phrase: Phrase, args: argparse.Namespace, config: Config) -> int:
     _prepare(phrase, config)
+    hmm.prepare()
     model, detector = config.model or PACKAGED, SpeechDetector()
     reader = TakeReader(Networks(model), detector)
     if args.files:

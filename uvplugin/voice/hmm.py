@@ -1,5 +1,7 @@
 """Baum-Welch for left-to-right HMMs, by hmmlearn, which is slow to import and only needed here."""
 
+import importlib
+import threading
 from collections.abc import Sequence
 
 import numpy as np
@@ -10,6 +12,11 @@ from uvplugin.acoustic.features import Frames
 N_ITERATIONS = 4
 VARIANCE_FLOOR = 0.01  # of the data's own
 _FAR = 1000.0
+
+
+def prepare() -> None:
+    """Import hmmlearn meanwhile, for a caller that knows it will train."""
+    threading.Thread(target=importlib.import_module, args=["hmmlearn.hmm"]).start()
 
 
 def train_hmm(

@@ -1,5 +1,6 @@
 """A word's verdict on an utterance, and how corrected clips bend it."""
 
+import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -25,7 +26,7 @@ SAME_PHRASE_DISTANCE = 0.65  # a confirmed clip further from every take is some 
 
 
 class Weighing(NamedTuple):
-    match_log_odds: float  # from the matched sound alone, which is what tells words apart
+    likeness: float  # log odds from the matched sound alone, strictly: what tells words apart
     log_odds: float
     measures: dict[str, Any]
 
@@ -42,11 +43,11 @@ class Judge(NamedTuple):
 
     def weigh(self, heard: Hearing, inside: bool = False) -> Weighing:
         found = evidence(self.component, heard, self.statistics)
-        match = self.verifier.log_odds(found, inside, self.any_tone)
-        doubts = [self.verifier.whole_log_odds(found)]
-        if self.counters:
-            doubts.append(self._lead(heard, self.examples) + self.handicap)
-        return Weighing(match, of_all(match, *doubts), reported(heard, found))
+        strict = self.verifier.log_odds(found, any_tone=self.any_tone)
+        match = self.verifier.log_odds(found, inside=True) if inside else strict
+        clear = self._lead(heard, self.examples) + self.handicap if self.counters else math.inf
+        log_odds = of_all(match, clear, self.verifier.whole_log_odds(found))
+        return Weighing(of_all(strict, clear), log_odds, reported(heard, found))
 
     def left_out(self) -> list[float]:
         """How each take fares against the others."""

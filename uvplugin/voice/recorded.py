@@ -1,7 +1,7 @@
 """What the sound of an utterance says about the recorded commands and list values."""
 
 import copy
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,7 +18,9 @@ from uvplugin.voice.measures import Component, hearing
 from uvplugin.voice.verifier import VoiceVerifier
 from uvplugin.voice.word import MARGIN_STEPS, STRAY_SOUND_NATS, Profile, Word
 
-RIVAL_NATS_A_STEP = 5.0  # a word further behind the best is not verified
+# A word is not verified if it is this far behind the best, or inside speech behind the garbage.
+RIVAL_NATS_A_STEP = 3.0
+SPOT_NATS_A_STEP = 1.0
 SPOT_LOG_ODDS = -4.0  # a stretch that is less likely a word is left to the typed words
 SPOT_LOG_CHANCES = 1.0
 MAX_SPOTS = 8
@@ -111,18 +113,21 @@ class RecordedCommands:
         weighed = []
         for rank, match in enumerate(matches):
             start, end = match.span
-            if matches[0].score - match.score <= RIVAL_NATS_A_STEP * (end - start):
+            needed = matches[0].score - RIVAL_NATS_A_STEP * (end - start)
+            if inside:
+                needed = max(needed, sound.voice.garbage_score - SPOT_NATS_A_STEP * (end - start))
+            if match.score >= needed:
                 heard = hearing(sound, self._words[match.word], matches, rank)
                 is_lenient = inside and not self._is_phrase[match.word]
-                alone, log_odds, measures = self._judges[match.word].weigh(heard, is_lenient)
+                likeness, log_odds, measures = self._judges[match.word].weigh(heard, is_lenient)
                 span = (sound.first_step + start, sound.first_step + end)
-                weighed.append((alone, Guess(match.word, log_odds, span, heard.said, measures)))
+                weighed.append((likeness, Guess(match.word, log_odds, span, heard.said, measures)))
         if not weighed:
             return [], is_incomplete
-        best_alone, best = max(weighed, key=lambda pair: pair[1].log_odds)
+        most, best = max(weighed, key=lambda pair: pair[0])
         guesses = [
-            g._replace(log_odds=min(g.log_odds, best.log_odds + CONTRAST * (alone - best_alone)))
-            for alone, g in weighed
+            guess._replace(log_odds=best.log_odds + CONTRAST * (likeness - most))
+            for likeness, guess in weighed
         ]
         return sorted(guesses, key=lambda guess: -guess.log_odds), is_incomplete
 
@@ -146,33 +151,32 @@ class RecordedCommands:
         return sorted(likely, key=lambda spot: -spot[0].log_odds)[:MAX_SPOTS]
 
     def _in_company(self, sound: Sound) -> list[Belief]:
-        """Among typed words, or repeated. Each way to choose the stretches is tried."""
+        """Among typed words, or repeated. Some stretches may be typed words after all."""
         spots = self._spots(sound)
         choices = [spots[:n] for n in range(2, len(spots) + 1)] + [[spot] for spot in spots[:3]]
-        found = [beliefs for chosen in choices if (beliefs := list(self._with(sound, chosen)))]
-        return max(found, key=lambda beliefs: beliefs[0].log_odds, default=[])
+        found = [beliefs for chosen in choices if (beliefs := self._readings(sound, chosen))]
+        return max(found, key=lambda beliefs: max(b.log_odds for b in beliefs), default=[])
 
-    def _with(self, sound: Sound, spots: Sequence[Sequence[Guess]]) -> Iterator[Belief]:
-        marks = [
-            Mark(
-                spot[0].span[0] - sound.first_step,
-                spot[0].span[1] - sound.first_step,
-                {self._typed.recordings[g.word]: g.log_odds - spot[0].log_odds for g in spot},
-            )
-            for spot in spots
-        ]
+    def _readings(self, sound: Sound, spots: Sequence[Sequence[Guess]]) -> list[Belief]:
+        """With the best guess in every stretch, and with each rival guess in turn."""
+        best = [spot[0] for spot in spots]
+        beliefs = self._around(sound, best)
+        for at, spot in enumerate(spots):
+            for rival in spot[1:]:
+                behind = best[at].log_odds - rival.log_odds
+                swapped = [*best[:at], rival._replace(log_odds=best[at].log_odds), *best[at + 1 :]]
+                found = self._around(sound, swapped)
+                beliefs += [belief._replace(log_odds=belief.log_odds - behind) for belief in found]
+        return beliefs
+
+    def _around(self, sound: Sound, guesses: Sequence[Guess]) -> list[Belief]:
+        offset, recordings = sound.first_step, self._typed.recordings
+        marks = [Mark(g.span[0] - offset, g.span[1] - offset, recordings[g.word]) for g in guesses]
         beliefs = self._typed.around(sound, marks)
         if not beliefs or len((best := beliefs[0]).command.words) == 1:
-            return  # alone, it has been judged more strictly already
-        said = [word.recording for word in best.command.words if word.recording]
-        in_order = sorted(spots, key=lambda spot: spot[0].span)
-        guesses = [
-            next(g for g in spot if self._typed.recordings[g.word] is recording)
-            for spot, recording in zip(in_order, said, strict=True)
-        ]
+            return []  # alone, it has been judged more strictly already
         shift = of_all(best.log_odds, *(guess.log_odds for guess in guesses)) - best.log_odds
         starts, ends = zip(best.span, *(guess.span for guess in guesses), strict=True)
-        measures = best.measures or guesses[0].measures
-        for belief in beliefs:
-            own = measures if belief is best else None
-            yield Belief(belief.command, belief.log_odds + shift, (min(starts), max(ends)), own)
+        beliefs[0] = best._replace(measures=best.measures or guesses[0].measures)
+        span = min(starts), max(ends)
+        return [belief._replace(log_odds=belief.log_odds + shift, span=span) for belief in beliefs]
