@@ -36,6 +36,15 @@ def test_no_command_stops_its_like_lasts_and_can_be_undone(intents):
     assert (recognizer.recognize(later), list(correction.clip.parent.iterdir())) == (before, [])
 
 
+def test_only_the_utterance_that_mattered_is_kept(intents):
+    recognizer = Recognizer(intents)
+    talk = np.concatenate([SPEECH, np.zeros(20_000, np.float32), again(NEARLY, 7)])
+    assert soundfile.info(recognizer.correct(talk, None).clip).duration < 1.6
+    assert not recognizer.recognize(talk).accepted
+    with pytest.raises(InputError, match="the clip: too long"):
+        recognizer.correct(np.tile(talk, 6), None)
+
+
 def test_was_this_command_lets_its_like_through(tmp_path):
     data = [{"recordings": write_takes(tmp_path, "a", sung(130, 220))}]
     recognizer = Recognizer(write_intents(tmp_path, intents={"Do": {"data": data}}))

@@ -203,6 +203,13 @@ def test_a_bad_recording_is_named_with_its_line(tmp_path, entry, message):
         Recognizer(path)
 
 
+def test_too_many_phrases_are_refused_before_any_is_trained(tmp_path):
+    (tmp_path / "a.wav").touch()
+    data = [{"recordings": "a.wav", "slots": {"n": n}} for n in range(501)]
+    with pytest.raises(InputError, match="at most 500 recorded phrases"):
+        Recognizer(write_intents(tmp_path, intents={"Do": {"data": data}}))
+
+
 def test_the_cache_spares_training_follows_content_and_may_be_damaged(tmp_path):
     path, cache = recorded(tmp_path, {"Do": FIRST}), tmp_path / "cache"
     soundfile.write(clip := tmp_path / "clip.wav", say(FIRST), 16000)

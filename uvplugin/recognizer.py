@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from uvplugin.acoustic.detector import SpeechDetector
-from uvplugin.audio import SAMPLE_RATE
+from uvplugin.audio import SAMPLE_RATE, Samples
 from uvplugin.audio.convert import Audio, converted
 from uvplugin.audio.files import file_blocks
 from uvplugin.corrections import (
@@ -28,7 +28,7 @@ from uvplugin.grammar.loader import load_vocabulary
 from uvplugin.model import PACKAGED
 from uvplugin.result import Result
 from uvplugin.stream import Stream
-from uvplugin.voice.takes import SilenceError, TakeReader
+from uvplugin.voice.takes import MARGIN_S, MAX_FILE_S, SilenceError, TakeReader, read_clip
 from uvplugin.yamlfile import one_of
 
 AnyPath = str | os.PathLike[str]
@@ -106,13 +106,15 @@ class Recognizer:
         if intent is not None and intent not in self.intents:
             raise InputError(f"unknown intent {intent!r}; expected {one_of(intent, self.intents)}")
         if isinstance(clip, str | os.PathLike):
-            samples = self._reader.read(Path(clip)).samples
+            name, samples = os.fspath(clip), read_clip(Path(clip))
         else:
-            samples = np.concatenate(list(converted([clip], sample_rate)))
-            samples = self._reader.analyse(samples, "the clip").samples
+            name, samples = "the clip", np.concatenate(list(converted([clip], sample_rate)))
+        result = self.recognize(samples)
         if slots is None:
-            heard = (c.slots for c in self.recognize(samples).candidates if c.intent == intent)
-            slots = next(heard, {})
+            slots = next((c.slots for c in result.candidates if c.intent == intent), {})
+        if result.decision != "reject" and len(samples) <= MAX_FILE_S * SAMPLE_RATE:
+            samples = _around(samples, result)  # the other talk in a clip is not kept
+        samples = self._reader.analyse(samples, name).samples
         with self._correcting:
             if len(self.corrections()) >= MAX_CORRECTIONS:
                 raise InputError(f"expected at most {MAX_CORRECTIONS} corrections; undo some first")
@@ -142,3 +144,9 @@ class Recognizer:
         is_urgent = result.intent in self.urgent_intents
         is_speech = result.reason != "no_speech"
         return is_urgent, result.accepted, result.decision == "ask", is_speech, result.confidence
+
+
+def _around(samples: Samples, result: Result) -> Samples:
+    assert result.start_s is not None and result.end_s is not None
+    start_s, end_s = max(result.start_s - MARGIN_S, 0), result.end_s + MARGIN_S
+    return samples[round(start_s * SAMPLE_RATE) : round(end_s * SAMPLE_RATE)]

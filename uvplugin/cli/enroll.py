@@ -151,7 +151,8 @@ def _review(
         yield f"give at least {advice.ADVISED_TAKES} takes, or the phrase will often be missed"
     vocabulary = load_vocabulary(config.intents, may_be_empty=True)
     engine = Engine(vocabulary, config.model or PACKAGED, detector)
-    own = [recording for recording in engine.recordings if next(iter(added)) in recording.takes]
+    new = next(iter(added))
+    own = [one for one in engine.recordings if any(map(new.samefile, one.takes))]
     if not own:
         yield f"no sentence uses the phrase yet; see {phrase.yaml_file}"
         return

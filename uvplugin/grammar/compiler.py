@@ -20,6 +20,7 @@ from uvplugin.search.graph import START, Graph, GraphBuilder
 from uvplugin.search.viterbi import Path
 
 MAX_GRAPH_STATES = 3_000_000
+MAX_RECORDINGS = 500
 OTHER_SPEECH = len(PHONES)  # the column that a spotting graph scores surrounding talk from
 FIRST_MARK = OTHER_SPEECH + 1  # from here, a column for each recording says where it was heard
 
@@ -196,6 +197,8 @@ class _Compiler:
 
     def _mark(self, recording: Recording, source: int) -> int:
         column = self._marks.setdefault(recording, FIRST_MARK + len(self._marks))
+        if len(self._marks) > MAX_RECORDINGS:
+            raise recording.source.error(f"expected at most {MAX_RECORDINGS} recorded phrases")
         heard = self._builder.emitting(column, source)
         return self._builder.silent(heard, label=self._label(recording))
 

@@ -38,7 +38,7 @@ class Take(NamedTuple):
         return max((start - end for (_, end), (start, _) in pairs), default=0)
 
 
-def _read_clip(path: Path) -> Samples:
+def read_clip(path: Path) -> Samples:
     """No further than it takes to see that it is too long."""
     blocks: list[Samples] = []
     for block in file_blocks(path):
@@ -54,7 +54,7 @@ class TakeReader:
         self._detector = detector
 
     def read(self, path: Path) -> Take:
-        return self.analyse(_read_clip(path), str(path))
+        return self.analyse(read_clip(path), str(path))
 
     def analyse(self, samples: Samples, name: str) -> Take:
         """Raises InputError if it is silent or too long."""

@@ -31,7 +31,7 @@ class VoiceVerifier(NamedTuple):
     def log_odds(
         self, evidence: dict[str, float], inside: bool = False, any_tone: bool = False
     ) -> float:
-        """That the matched sound is the phrase. With ``any_tone``, pitch never counts against it."""
+        """That the matched sound is the phrase. With ``any_tone``, pitch is never against it."""
         values = self._values(evidence)
         if any_tone:
             is_tone = np.char.startswith(self.names, "pitch") | np.char.startswith(
