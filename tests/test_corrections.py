@@ -11,7 +11,7 @@ from uvplugin.cli import main
 from uvplugin.verify import shifts
 
 # FIRST with one sound changed.
-NEARLY = np.concatenate([FIRST[:10_500], sung(200, 200)[3000:4500], FIRST[12_000:]])
+NEARLY = np.concatenate([FIRST[:6000], sung(200, 200)[3000:4200], FIRST[7200:]])
 
 
 @pytest.fixture

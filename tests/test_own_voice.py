@@ -10,7 +10,7 @@ import soundfile
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.helpers import EXAMPLE_COMMAND, ROOT, write_intents
+from tests.helpers import EXAMPLE_COMMAND, ROOT, ideal_scores, write_intents
 from tests.voices import (
     FIRST,
     KITCHEN,
@@ -28,6 +28,7 @@ from uvplugin.model import PACKAGED
 from uvplugin.search.whole_words import SKIP_LOG_WEIGHT, align_states
 from uvplugin.voice.hmm import even_means, train_hmm
 from uvplugin.voice.measures import CONTEXT
+from uvplugin.voice.pronunciation import learn_pronunciations
 from uvplugin.voice.verifier import VoiceVerifier
 
 
@@ -78,6 +79,28 @@ def test_what_is_not_the_whole_phrase_is_rejected(recognizer, parts):
 def test_a_stream_cut_anywhere_gives_the_clips_result(recognizer, cuts):
     said = say(FIRST)
     assert list(recognizer.listen(np.split(said, sorted(cuts)))) == [recognizer.recognize(said)]
+
+
+@pytest.mark.parametrize(
+    ("said", "turned"),
+    [
+        ("lock the door", "unlock the door"),
+        ("luck the door", "un luck the door"),  # in another accent
+        ("turn on the fan", "turn off the fan"),
+        ("fifteen minutes", "fifty minutes"),
+        ("call me", "don't call me"),
+    ],
+)
+def test_a_decoy_leads_when_the_phrase_is_turned_around(said, turned):
+    learned = learn_pronunciations([ideal_scores(said)] * 3)
+    right, wrong = ideal_scores(said).ctc, ideal_scores(turned).ctc
+    assert learned.shortfall(right) < 1 < 10 < learned.decoy_shortfall(right)
+    assert learned.decoy_shortfall(wrong) < 1 < 10 < learned.shortfall(wrong)
+
+
+def test_no_decoy_is_kept_that_a_take_could_be():
+    on, off = ideal_scores("turn on"), ideal_scores("turn off")
+    assert learn_pronunciations([on, on, off]).decoy_shortfall(off.ctc) > 10
 
 
 def test_a_word_that_differs_in_tone_alone_is_another_word(tmp_path):

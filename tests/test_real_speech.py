@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from benchmarks.own_voice import Experiments
 from tests.helpers import ROOT, json_lines, lacking, uvplugin
 
 
@@ -39,6 +40,43 @@ def test_short_words(data):
 def test_chatter(data, vocabulary):
     intents = ROOT / "intents" if vocabulary == "starter" else data / "barista" / "intents.yaml"
     assert evaluate(data / "chatter", intents)["false_accepts_per_hour"] <= 1
+
+
+@pytest.fixture
+def own_voice(data, tmp_path):
+    return Experiments(data, tmp_path, every=3)
+
+
+@pytest.mark.parametrize(
+    ("n_takes", "noisy", "right", "accepted"),
+    [(5, False, 0.96, 0.025), (3, False, 0.945, 0.035), (5, True, 0.93, 0.045)],
+)
+def test_own_voice(own_voice, n_takes, noisy, right, accepted):
+    counts = own_voice.accuracy(n_takes, noisy)
+    false_accepts = counts["twin false_accept"] + counts["other false_accept"]
+    assert counts["command right"] / counts["command"] >= right
+    assert false_accepts / (counts["twin"] + counts["other"]) <= accepted
+
+
+def test_chatter_against_own_voice(own_voice):
+    n_accepted, hours = own_voice.chatter(1)
+    assert n_accepted / hours <= 0.5
+
+
+def test_recordings_cost_typed_commands_nothing(own_voice):
+    typed, both = (right for right, _ in own_voice.beside_typed("phrases"))
+    assert both > typed - 0.005
+
+
+@pytest.mark.parametrize("experiment", ["greenland", "checks"])
+def test_the_experiments_run(data, tmp_path, experiment):
+    args = [data / "own-voice", "--figures", tmp_path] if experiment == "greenland" else [data]
+    command = [sys.executable, "-m", f"benchmarks.{experiment}", *args, "--every", "8"]
+    rows = subprocess.check_output(command, cwd=ROOT, text=True).splitlines()
+    assert sum(row.startswith("| Garbage") for row in rows) == (
+        2 if experiment == "greenland" else 1
+    )
+    assert not any("nan" in row for row in rows)
 
 
 def test_peak_memory(data):

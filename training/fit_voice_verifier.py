@@ -33,7 +33,7 @@ ALONE = {
 }
 WHOLE = {"command": (1.0, 0), "more_words": (0.15, 1)}
 WHOLE_EVIDENCE = {"unexplained", "noise"}
-INSIDE = {"inside_command": (1.0, 1), "inside_other": (2.0, 1)}
+INSIDE = {"inside_command": (1.0, 1), "inside_other": (1.0, 1)}
 ARABIC_SHARE = 0.6
 RIDGE = 10.0
 # These add nothing to the rest. Two hang on the other commands, and one on English tri-phones.

@@ -29,6 +29,8 @@ from uvplugin.voice.word import MARGIN_STEPS, Word
 STEP_SAMPLES = STRIDE * HOP_SAMPLES
 TUNE_SEMITONES = 2.5  # a new tune must be this far from the old one, on average
 DB_A_SEMITONE = 0.7
+SYLLABLE = "~"  # after a word: only its middle is said
+SYLLABLE_SAMPLES = 3000
 
 Phrase = tuple[str, ...]
 
@@ -63,8 +65,8 @@ class Trials:
         rng.shuffle(usable)
         usable = usable[: min(rng.choice([1, 3, 6, 10, 10]), len(self._tokens) - 1)]
         self._n_takes = n_takes
-        lengths = [1, 1, 1, 1, 1, 2, 3, 4] if speaker.corpus == "arabic" else [1]
-        phrases = [(w, *(self._any_word() for _ in range(rng.choice(lengths) - 1))) for w in usable]
+        lengths = [1, 1, 1, 1, 1, 2, 3, 3, 4] if speaker.corpus == "arabic" else [1]
+        phrases = [self._phrase(word, rng.choice(lengths)) for word in usable]
         harshness = rng.choice([0, 0, 0.5])
         words = {}
         for phrase in phrases:
@@ -83,6 +85,11 @@ class Trials:
     def _any_word(self) -> str:
         return list(self._tokens)[self._rng.integers(len(self._tokens))]
 
+    def _phrase(self, word: str, length: int) -> Phrase:
+        """Half of the added words are as short as "on" or "up"."""
+        more = [self._any_word() + SYLLABLE * int(self._rng.integers(2)) for _ in range(length - 1)]
+        return tuple(map(str, self._rng.permutation([word, *more])))
+
     def _other_word(self) -> str:
         others = [word for word in self._tokens if (word,) not in self._words]
         return others[self._rng.integers(len(others))]
@@ -95,8 +102,11 @@ class Trials:
         return said[take]
 
     def _say(self, phrase: Phrase, take: int | None = None) -> Samples:
-        parts = [repeats.samples_of(self._token(word, take)) for word in phrase]
-        return np.pad(np.concatenate(list(map(_tight, parts))) if parts[1:] else parts[0], 2400)
+        parts = [repeats.samples_of(self._token(w.removesuffix(SYLLABLE), take)) for w in phrase]
+        if parts[1:] or phrase[0].endswith(SYLLABLE):
+            pairs = zip(phrase, parts, strict=True)
+            parts = [_syllable(p) if w.endswith(SYLLABLE) else _tight(p) for w, p in pairs]
+        return np.pad(np.concatenate(parts), 2400)
 
     def _utterances_around(self, phrase: Phrase) -> Iterator[tuple[str, Samples]]:
         rng = self._rng
@@ -126,9 +136,11 @@ class Trials:
             kept[-len(FADE) :] *= FADE[::-1]
             yield np.pad(kept[::direction], 4000)
         if phrase[1:]:  # one word swapped
-            yield self._say((*phrase[:at], self._word_outside(phrase), *phrase[at + 1 :]))
+            for at in rng.choice(len(phrase), 2, replace=False).tolist():
+                new = self._word_outside(phrase) + SYLLABLE * phrase[at].endswith(SYLLABLE)
+                yield self._say((*phrase[:at], new, *phrase[at + 1 :]))
         if change > 0.7 and at:  # one word more, in the middle
-            yield self._say((*phrase[:at], self._word_outside(phrase), *phrase[at:]))
+            yield self._say((*phrase[:at], self._word_outside(phrase) + SYLLABLE, *phrase[at:]))
         elif (
             change > 0.45
             and phrase[1:]
@@ -137,16 +149,16 @@ class Trials:
             yield self._say(less)
 
     def _with_more(self, phrase: Phrase) -> Samples:
-        """A word or a syllable, as short as "don't", before or after it."""
+        """A word or a syllable, as short as "un-", before or after it."""
         rng = self._rng
         said, more = _tight(self._say(phrase)), _tight(self._say((self._any_word(),)))
-        more = more[: rng.integers(4000, 12_000)] * np.float32(rng.uniform(0.5, 1))
-        more[-len(FADE) :] *= FADE[::-1]
-        parts = [more, np.zeros(rng.integers(3200), np.float32), said]
+        more = (_syllable(more) if rng.random() < 0.6 else more) * np.float32(rng.uniform(0.5, 1))
+        parts = [more, np.zeros(rng.choice([0, 0, 800, 2400]), np.float32), said]
         return np.pad(np.concatenate(parts[:: rng.choice([1, -1])]), 4000)
 
     def _word_outside(self, phrase: Phrase) -> str:
-        return str(self._rng.choice([word for word in self._tokens if word not in phrase]))
+        inside = {word.removesuffix(SYLLABLE) for word in phrase}
+        return str(self._rng.choice([word for word in self._tokens if word not in inside]))
 
     def _in_another_tune(self, samples: Samples) -> Samples | None:
         centre_hz, n_frames = intonation.usual_hz(samples), len(samples) // HOP_SAMPLES
@@ -215,7 +227,7 @@ class Trials:
 
     def _sentence(self, said: Phrase) -> tuple[Samples, int]:
         """With the sample in the middle of ``said``. Isolated words are joined to make one."""
-        if isinstance(token := self._token(said[0]), Path):
+        if isinstance(token := self._token(said[0].removesuffix(SYLLABLE)), Path):
             phrases = [(self._other_word(),), said, (self._other_word(),)]
             parts = [_tight(self._say(phrase)) for phrase in phrases]
             return np.concatenate(parts), len(parts[0]) + len(parts[1]) // 2
@@ -230,3 +242,9 @@ def _tight(samples: Samples) -> Samples:
     power = np.convolve(np.square(samples), np.ones(400), "same")
     loud = np.flatnonzero(power > 0.002 * power.max())
     return samples[loud[0] : loud[-1] + 1]
+
+
+def _syllable(samples: Samples) -> Samples:
+    spoken = _tight(samples)
+    middle = spoken[max(0, (len(spoken) - SYLLABLE_SAMPLES) // 2) :][:SYLLABLE_SAMPLES]
+    return middle * np.minimum(20 * np.hanning(len(middle)), 1).astype(np.float32)

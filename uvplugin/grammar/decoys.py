@@ -25,3 +25,7 @@ _PAIRS = [
     ("maximum", "minimum"),
 ]
 OPPOSITES = dict(_PAIRS) | {second: first for first, second in _PAIRS}
+
+_STEMS = ("thir", "four", "fif", "six", "seven", "eigh", "nine")
+_TENS = {f"{stem}teen": f"{stem}ty".replace("fourty", "forty") for stem in _STEMS}
+TEENS_AND_TENS = _TENS | {tens: teen for teen, tens in _TENS.items()}

@@ -3,6 +3,7 @@
 import contextlib
 import hashlib
 import io
+import json
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -16,11 +17,12 @@ from uvplugin.grammar.intents import Recording
 from uvplugin.storage import write_whole
 from uvplugin.verify.bayes import read_arrays
 from uvplugin.voice.learning import learn
+from uvplugin.voice.pronunciation import Pronunciations
 from uvplugin.voice.takes import TakeReader
 from uvplugin.voice.word import Profile, Word
 
 MAX_WORDS = 2000
-_KEYS = (*Word._fields[:-1], *Profile._fields)
+_KEYS = ("means", "is_pause", "odd_takes", "text", *Profile._fields)
 
 
 class WordCache:
@@ -40,11 +42,12 @@ class WordCache:
     def _word(self, takes: Sequence[Path]) -> Word:
         path = self._folder / f"{_digest(takes, self._program).hex()}.npz"
         with contextlib.suppress(InputError):
-            own = read_arrays(path, _KEYS)
+            means, is_pause, odd_takes, text, *profiles = read_arrays(path, _KEYS)
             with contextlib.suppress(OSError):
                 path.touch()
-            n_own = len(Word._fields) - 1
-            return Word._make([*own[:n_own], Profile._make(own[n_own:])])
+            pause_steps, (readings, decoys, shortfall) = json.loads(text.item())
+            said = Pronunciations(tuple(map(tuple, readings)), tuple(map(tuple, decoys)), shortfall)
+            return Word(means, is_pause, pause_steps, odd_takes, said, Profile._make(profiles))
         word = learn([self._reader.read(take) for take in takes])
         with contextlib.suppress(
             InputError, OSError
@@ -55,7 +58,9 @@ class WordCache:
     def _keep(self, word: Word, path: Path) -> None:
         self._folder.mkdir(0o700, parents=True, exist_ok=True)
         file = io.BytesIO()
-        arrays: dict[str, Any] = dict(zip(_KEYS, (*word[:-1], *word.takes), strict=True))
+        text = json.dumps([word.longest_pause_steps, word.pronunciations])
+        values = (word.means, word.is_pause, word.odd_takes, text, *word.takes)
+        arrays: dict[str, Any] = dict(zip(_KEYS, values, strict=True))
         np.savez(file, **arrays)
         write_whole(path, file.getvalue())
         for unused in sorted(self._folder.glob("*.npz"), key=lambda f: f.stat().st_mtime)[

@@ -21,6 +21,7 @@ CONTRAST = (
     2.0  # two models that judge one utterance share its faults, so their difference says more
 )
 TAKE_LOG_ODDS = 3.0  # what counter-examples must leave to each enrolled take
+DECOY_LOG_ODDS = 1.0  # of the phrase against a decoy that fits as well
 MAX_COUNTERS = 10
 SAME_PHRASE_DISTANCE = 0.65  # a confirmed clip further from every take is some other wording
 
@@ -46,6 +47,8 @@ class Judge(NamedTuple):
         strict = self.verifier.log_odds(found, any_tone=self.any_tone)
         match = self.verifier.log_odds(found, inside=True) if inside else strict
         clear = self._lead(heard, self.examples) + self.handicap if self.counters else math.inf
+        if not inside:  # there, a decoy would gain from the sounds of the words before
+            clear = of_all(clear, DECOY_LOG_ODDS - heard.decoy_lead)
         log_odds = of_all(match, clear, self.verifier.whole_log_odds(found))
         return Weighing(of_all(strict, clear), log_odds, reported(heard, found))
 

@@ -1,6 +1,5 @@
 """From takes to a ``Word``."""
 
-import difflib
 import itertools
 from collections.abc import Sequence
 
@@ -8,11 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from uvplugin.acoustic.features import Frames
-from uvplugin.acoustic.phones import NO_PHONE, Pronunciation
+from uvplugin.acoustic.network import PhoneScores
 from uvplugin.acoustic.sound import SHARPNESS, VoiceFrames
 from uvplugin.search.whole_words import align_states
 from uvplugin.voice.hmm import even_means, train_hmm
 from uvplugin.voice.measures import Component, nearest_distance
+from uvplugin.voice.pronunciation import learn_pronunciations
 from uvplugin.voice.takes import Take
 from uvplugin.voice.word import (
     MARGIN_STEPS,
@@ -68,7 +68,8 @@ def _learn(takes: Sequence[Take]) -> Word:
             sequences.append(voice.directions[(states >= 0) & ~stays])
     means = unit(train_hmm(sequences, means, 1 / SHARPNESS)[0])
 
-    phones = _pronunciation(takes)
+    pronunciations = learn_pronunciations(list(map(_spoken_scores, takes)))
+    phones = pronunciations.readings[0]
     profiles = [
         profile(take.sound, _states(take, voice, means, is_pause), n_states, phones)
         for take, voice in zip(takes, voices, strict=True)
@@ -76,9 +77,9 @@ def _learn(takes: Sequence[Take]) -> Word:
     return Word(
         means,
         is_pause,
-        np.array(phones, np.int32),
         max(take.longest_pause_steps for take in takes) if is_pause.any() else 0,
         np.zeros(len(takes), bool),
+        pronunciations,
         stacked(profiles),
     )
 
@@ -103,11 +104,6 @@ def _states(
     return states
 
 
-def _pronunciation(takes: Sequence[Take]) -> Pronunciation:
-    """What the phone loop heard in the take that agrees best with the others."""
-    heard = []
-    for _, sound, parts in takes:
-        scores = sound.phones.between(max(parts[0][0] - MARGIN_STEPS, 0), parts[-1][1] + 1)
-        likeliest = NO_PHONE + 1 + int(scores.frames[:, NO_PHONE + 1 :].sum(axis=0).argmax())
-        heard.append(tuple(scores.ctc[scores.spikes()].argmax(axis=1).tolist()) or (likeliest,))
-    return max(heard, key=lambda a: sum(difflib.SequenceMatcher(None, a, b).ratio() for b in heard))
+def _spoken_scores(take: Take) -> PhoneScores:
+    start, end = take.parts[0][0], take.parts[-1][1]
+    return take.sound.phones.between(max(start - MARGIN_STEPS, 0), end + MARGIN_STEPS)

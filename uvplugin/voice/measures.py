@@ -21,6 +21,7 @@ STRAY_LEVELS = (-3.5, -1.5)  # speech beside the phrase counts from 15 dB below 
 FILLER_NATS = 5.0  # a step, behind the garbage model: what stands in for a missing rank
 GARBAGE_DISTANCE = 0.5
 LOCAL_STATES, SYLLABLE_STATES = 3, 7
+DECOY_REACH_STEPS = 15
 NCM_WEIGHTS = np.array([-1.5, -0.5])  # against the best anti-phone, and the mean one
 USUAL_DISTANCE = 0.3  # assumed of a word with one take
 LEAST_DISTANCE = 0.07  # copies of one take say nothing of how the next will differ
@@ -31,6 +32,7 @@ CONTEXT = (
     "one_take",
     "own_distance",
     "own_pitch_shape",
+    "own_shortfall",
     "clarity",
     "noise",
 )
@@ -58,6 +60,7 @@ class Component(NamedTuple):
                 max(np.median(own), LEAST_DISTANCE) if own[1:] else USUAL_DISTANCE
             ),
             "own_pitch_shape": tones.usual_shape(takes),
+            "own_shortfall": squash(word.pronunciations.own_shortfall / 4),
             "one_take": word.n_takes == 1,
         }
         return cls(word, weights, unit(total), context)
@@ -69,6 +72,8 @@ class Hearing(NamedTuple):
     said: Profile
     floor: float  # the level between the sounds, in nats below the loudest
     unexplained: float  # steps of speech outside the word
+    shortfall: float  # of its learned pronunciation, behind the free phone loop
+    decoy_lead: float
     ranks: RankMeasures
     rank: int
 
@@ -83,11 +88,15 @@ def hearing(sound: Sound, word: Word, matches: Sequence[Match], rank: int) -> He
     stray = (1 - np.exp(sound.phones.frames[:, NO_PHONE])) * np.interp(
         voice.levels, STRAY_LEVELS, [0, 1]
     )
-    stray[max(start - MARGIN_STEPS, 0) : end + MARGIN_STEPS] = 0
+    stray[max(start - 1, 0) : end + 1] = 0
+    ctc = sound.phones.ctc[max(start - DECOY_REACH_STEPS, 0) : end + MARGIN_STEPS]
+    shortfall = word.pronunciations.shortfall(ctc)
     return Hearing(
-        profile(sound, match.states, len(word.means), word.phones.tolist()),
+        profile(sound, match.states, len(word.means), word.pronunciations.readings[0]),
         max(float(np.quantile(voice.levels, 0.15)), -2 * AUDIBLE_NATS),
         float(stray.sum()),
+        shortfall,
+        shortfall - word.pronunciations.decoy_shortfall(ctc),
         rank_measures(scores, garbage, end - start),
         rank,
     )
@@ -99,7 +108,8 @@ def replayed(word: Word, take: int) -> Hearing:
     scores = -SHARPNESS * _distances(said.directions, word.means) @ said.counts
     garbage = -SHARPNESS * GARBAGE_DISTANCE * (n_steps := said.counts.sum())
     ranks = np.array([scores, *[garbage - FILLER_NATS * n_steps] * (N_RANKS - 1)])
-    return Hearing(said, -AUDIBLE_NATS, 0.0, rank_measures(ranks, garbage, n_steps), 0)
+    shortfall, measures = word.pronunciations.own_shortfall, rank_measures(ranks, garbage, n_steps)
+    return Hearing(said, -AUDIBLE_NATS, 0.0, shortfall, -np.inf, measures, 0)
 
 
 def reported(heard: Hearing, found: dict[str, float]) -> dict[str, Any]:
@@ -122,7 +132,8 @@ def evidence(
     spoken = ~word.is_pause
     pace = np.log((said.counts @ spoken) / np.median(takes.counts @ spoken))
     # NCM, by the tri-phone's usual scores and by this word's own.
-    means, deviations = (table[triphones(word.phones)][:, 1:] for table in statistics)
+    context_phones = triphones(np.array(word.pronunciations.readings[0], np.int32))
+    means, deviations = (table[context_phones][:, 1:] for table in statistics)
     ncm = soft_minimum((said.phone_scores - means) / deviations, NCM_WEIGHTS)
     own_ncm = soft_minimum(
         (said.phone_scores - takes.phone_scores.mean(axis=0)) / deviations, NCM_WEIGHTS
@@ -143,8 +154,11 @@ def evidence(
         "distance": -np.log(_pooled(distances, weights)),
         "clear_distance": -np.log(_pooled(distances * clarity, weights)),
         "worst_syllable": -np.log(_smoothed(distances, weights, SYLLABLE_STATES).max()),
+        "worst_sound": -np.log(
+            _smoothed((distances + phone_distances / 3) * clarity, weights, LOCAL_STATES).max()
+        ),
+        "shortfall": -squash(heard.shortfall / 4),
         "nearest_take": -np.log(nearest_distance(said, takes, weights)),
-        "phone_distance": -np.log(_pooled(phone_distances, weights)),
         "loudness": -mean(abs(levels)),
         "voicing_lost": -mean(np.maximum(-voicing, 0)),
         "voicing_added": -mean(np.maximum(voicing, 0)),

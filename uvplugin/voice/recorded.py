@@ -56,7 +56,7 @@ class RecordedCommands:
         ]
         self._matcher = Matcher(words, range(len(words)))
         self._has_company = typed.has_skip_words or any(self._is_urgent) or not all(self._is_phrase)
-        self.longest_pause_steps = max(int(word.longest_pause_steps) for word in words)
+        self.longest_pause_steps = max(word.longest_pause_steps for word in words)
 
     def judge_of(self, recording: Recording) -> Judge:
         return self._judges[self._typed.recordings.index(recording)]
@@ -118,6 +118,8 @@ class RecordedCommands:
                 needed = max(needed, sound.voice.garbage_score - SPOT_NATS_A_STEP * (end - start))
             if match.score >= needed:
                 heard = hearing(sound, self._words[match.word], matches, rank)
+                if inside:  # what lies beside it is for the typed words to explain
+                    heard = heard._replace(unexplained=0.0)
                 is_lenient = inside and not self._is_phrase[match.word]
                 likeness, log_odds, measures = self._judges[match.word].weigh(heard, is_lenient)
                 span = (sound.first_step + start, sound.first_step + end)

@@ -11,6 +11,7 @@ from uvplugin.acoustic.phones import NO_PHONE, Pronunciation
 from uvplugin.acoustic.sound import SHARPNESS, Sound, VoiceFrames
 from uvplugin.search.alignment import align
 from uvplugin.verify.ncm import phone_ratios
+from uvplugin.voice.pronunciation import Pronunciations
 
 STEPS_A_STATE = 1.5
 STRAY_SOUND_NATS = 3.0  # what a step of a cough or a click beside the phrase costs
@@ -28,15 +29,15 @@ class Profile(NamedTuple):
     semitones: Frames
     voicing: Frames
     posteriors: Frames  # of the phones
-    phone_scores: Frames  # for each phone of the pronunciation, not for each state
+    phone_scores: Frames  # for each phone of the first reading, not for each state
 
 
 class Word(NamedTuple):
     means: Frames  # [state, direction]
     is_pause: NDArray[np.bool_]
-    phones: NDArray[np.int32]  # the learned pronunciation
     longest_pause_steps: int
     odd_takes: NDArray[np.bool_]  # of those given: the ones so unlike the rest as to be left out
+    pronunciations: Pronunciations
     takes: Profile
 
     @property
@@ -72,7 +73,7 @@ def state_scores(
 
 
 def profile(
-    sound: Sound, states: NDArray[np.int32], n_states: int, phones: Sequence[int]
+    sound: Sound, states: NDArray[np.int32], n_states: int, phones: Pronunciation
 ) -> Profile:
     """``states`` has each step's state, or -1 outside the word."""
     voice = sound.voice
@@ -93,7 +94,7 @@ def profile(
         members @ (voice.voicing * voice.semitones) / voicing,
         voicing,
         members @ np.exp(sound.phones.frames),
-        _phone_scores(around, tuple(phones)),
+        _phone_scores(around, phones),
     )
 
 
