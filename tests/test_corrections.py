@@ -59,12 +59,23 @@ def test_was_this_command_lets_its_like_through(tmp_path):
 
 def test_no_corrections_make_the_enrolled_takes_fail(intents):
     recognizer, takes = Recognizer(intents), sorted(intents.parent.glob("a?.wav"))
-    for clip in (*takes, *(again(FIRST, number) for number in range(4, 8))):
+    hissing = [again(FIRST, n) + again(FIRST * 0, n) * 3 * n for n in range(4, 8)]
+    for clip in (*takes, *hissing):
         recognizer.correct(clip, None)
     for clip in (SECOND, SPEECH, KITCHEN, sung(130, 220)):
         recognizer.correct(again(clip, 1), "Do")
     assert [recognizer.recognize(take).intent for take in takes] == ["Do"] * 3
     assert not recognizer.recognize(again(SECOND, 9)).accepted
+
+
+def test_a_take_labelled_as_its_twin_stays_what_it_was_enrolled_as(tmp_path):
+    sounds = {"Do": FIRST, "Twin": NEARLY}
+    takes = {name: write_takes(tmp_path, name, sound) for name, sound in sounds.items()}
+    intents = {name: {"data": [{"recordings": files}]} for name, files in takes.items()}
+    recognizer = Recognizer(write_intents(tmp_path, intents=intents))
+    for take in takes["Do"]:
+        recognizer.correct(take, "Twin")
+    assert [recognizer.recognize(take).intent for take in takes["Do"]] == ["Do"] * 3
 
 
 @pytest.mark.parametrize(

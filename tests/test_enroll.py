@@ -105,6 +105,13 @@ def test_it_says_when_a_phrase_sounds_like_another_command(enroll, tmp_path):
     assert "sounds like Do ('kitchen lights')" in enroll("Other", *typed)[2]
 
 
+def test_a_name_close_to_an_intents_is_pointed_out(enroll, tmp_path):
+    enroll("CallForHelp", *write_takes(tmp_path, "a", FIRST))
+    assert (
+        "did you mean CallForHelp?" in enroll("CallForHlp", *write_takes(tmp_path, "b", SECOND))[2]
+    )
+
+
 def test_a_list_value(enroll, tmp_path):
     files = write_takes(tmp_path, "a", FIRST)
     assert "no sentence uses" in enroll("Ngozi", *files, "--in-list", "area")[2]

@@ -58,6 +58,8 @@ class Engine:
 
     def teach(self, clips: Sequence[tuple[Sound, str | None]]) -> None:
         """Learn from these clips alone, each with the meaning that it had, or None."""
+        if self.recorded:  # the takes outrank a label that contradicts them
+            clips = [clip for clip in clips if not self.recorded.is_take_of_another(*clip)]
         plain = Lessons(self.recorded and self.recorded.taught(clips), {})
         believed = ((self._find(sound, plain).beliefs, meaning) for sound, meaning in clips)
         self._lessons = plain._replace(shifts=shifts.shifts(believed))
@@ -96,7 +98,9 @@ class Engine:
         ]
 
     def _find(self, sound: Sound, lessons: Lessons) -> Findings:
-        found = [kind.find(sound) for kind in (self._typed, lessons.recorded) if kind]
+        found = [self._typed.find(sound)]
+        if lessons.recorded:
+            found.append(lessons.recorded.find(sound, needs_guess=not found[0].beliefs))
         beliefs = [
             b._replace(log_odds=b.log_odds + lessons.shifts.get(shifts.key(b.command), 0.0))
             for findings in found

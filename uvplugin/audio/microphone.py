@@ -2,7 +2,7 @@
 
 import contextlib
 import queue
-from collections.abc import Iterator
+from collections.abc import Generator
 from typing import Any
 
 import numpy as np
@@ -15,7 +15,7 @@ BLOCK_S = 0.04
 BUFFER_S = 3.0  # recording goes on while a decision is made, which is slow on a small machine
 
 
-def microphone_blocks(device: str | None = None) -> Iterator[Samples]:
+def microphone_blocks(device: str | None = None) -> Generator[Samples]:
     """From the default input, or the one with this number or with this text in its name."""
     try:
         import pyaudio

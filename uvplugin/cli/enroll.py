@@ -1,19 +1,16 @@
 """Record or import takes of an own-voice command; list or remove them."""
 
 import argparse
-import contextlib
+import difflib
 import json
-import sys
-from collections.abc import Generator, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 from uvplugin.acoustic.detector import SpeechDetector
 from uvplugin.acoustic.sound import Networks
-from uvplugin.audio import Samples
-from uvplugin.audio.meter import meter
-from uvplugin.audio.microphone import microphone_blocks
 from uvplugin.cli.arguments import UsageError, add_slots
 from uvplugin.cli.output import describe_command, report
+from uvplugin.cli.prompts import prompted_takes
 from uvplugin.config import Config
 from uvplugin.engine import Engine
 from uvplugin.enrolment import Phrase, take_number
@@ -23,11 +20,10 @@ from uvplugin.grammar.loader import load_vocabulary
 from uvplugin.grammar.recordings import MAX_TAKES
 from uvplugin.model import PACKAGED
 from uvplugin.voice import advice, hmm
-from uvplugin.voice.recorder import record
 from uvplugin.voice.takes import Take, TakeReader
 
-N_TRIES = 3
 ALL = object()
+MISSPELT = 0.85
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -74,7 +70,9 @@ def _enrol(phrase: Phrase, args: argparse.Namespace, config: Config) -> int:
         n_wanted, takes = len(args.files), _imported(args.files, reader)
     else:
         n_wanted = args.takes or max(1, advice.ADVISED_TAKES - len(phrase.takes))
-        takes = _recorded(phrase, n_wanted, args.pause, config.microphone, reader, detector)
+        takes = prompted_takes(
+            phrase.text or phrase.name, n_wanted, args.pause, config.microphone, reader
+        )
     added, warnings = [], []
 
     def warn(message: str) -> None:
@@ -99,9 +97,13 @@ def _prepare(phrase: Phrase, config: Config) -> None:
             phrase.intents.mkdir(parents=True)
         except OSError as error:
             raise InputError.from_os_error(phrase.intents, error) from error
-    lists = load_vocabulary(config.intents, may_be_empty=True).scope.lists
-    if phrase.in_list and isinstance(values := lists.get(phrase.in_list), NumberRange):
-        raise values.source.error(f"{{{phrase.in_list}}} is a range; expected a list of values")
+    vocabulary = load_vocabulary(config.intents, may_be_empty=True)
+    if phrase.in_list:
+        if isinstance(values := vocabulary.scope.lists.get(phrase.in_list), NumberRange):
+            raise values.source.error(f"{{{phrase.in_list}}} is a range; expected a list of values")
+    elif phrase.name not in vocabulary.intents:
+        for close in difflib.get_close_matches(phrase.name, vocabulary.intents, 1, MISSPELT):
+            report(f"{phrase.name} is a new intent; did you mean {close}?")
 
 
 def _imported(files: list[Path], reader: TakeReader) -> Iterator[Take]:
@@ -110,37 +112,6 @@ def _imported(files: list[Path], reader: TakeReader) -> Iterator[Take]:
             yield reader.read(file)
         except InputError as error:
             report(f"{error}; not kept")
-
-
-def _recorded(
-    phrase: Phrase,
-    count: int,
-    pause_s: float,
-    microphone: str | None,
-    reader: TakeReader,
-    detector: SpeechDetector,
-) -> Iterator[Take]:
-    with contextlib.closing(_metered(microphone_blocks(microphone))) as blocks:
-        for number in range(1, count + 1):
-            for _ in range(N_TRIES):
-                print(f"Say {phrase.text or phrase.name!r} ({number} of {count})", file=sys.stderr)
-                samples = record(blocks, detector, pause_s)
-                if sys.stderr.isatty():
-                    print(file=sys.stderr)
-                try:
-                    yield reader.analyse(samples, "that take")
-                    break
-                except InputError as error:
-                    report(error)
-            else:
-                return
-
-
-def _metered(blocks: Iterator[Samples]) -> Generator[Samples]:
-    for block in blocks:
-        if sys.stderr.isatty():
-            print(f"\r{meter(block)}", end="", file=sys.stderr, flush=True)
-        yield block
 
 
 def _review(

@@ -4,6 +4,8 @@ import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from uvplugin.verify.beliefs import of_all
 from uvplugin.verify.ncm import TriphoneStatistics
 from uvplugin.voice.measures import (
@@ -17,9 +19,8 @@ from uvplugin.voice.measures import (
 from uvplugin.voice.verifier import VoiceVerifier
 from uvplugin.voice.word import Profile
 
-CONTRAST = (
-    2.0  # two models that judge one utterance share its faults, so their difference says more
-)
+# Two models that judge one utterance share its faults, so their difference says more than either.
+CONTRAST = 2.0
 TAKE_LOG_ODDS = 3.0  # what counter-examples must leave to each enrolled take
 DECOY_LOG_ODDS = 1.0  # of the phrase against a decoy that fits as well
 MAX_COUNTERS = 10
@@ -39,14 +40,13 @@ class Judge(NamedTuple):
     any_tone: bool = False
     # Single clips to compare an utterance with: the word's own, and ones that were not the word.
     examples: tuple[Component, ...] = ()
-    counters: tuple[Component, ...] = ()
-    handicap: float = 0.0
+    counters: tuple[tuple[Component, float], ...] = ()  # each with its handicap
 
     def weigh(self, heard: Hearing, inside: bool = False) -> Weighing:
         found = evidence(self.component, heard, self.statistics)
         strict = self.verifier.log_odds(found, any_tone=self.any_tone)
         match = self.verifier.log_odds(found, inside=True) if inside else strict
-        clear = self._lead(heard, self.examples) + self.handicap if self.counters else math.inf
+        clear = self._against_counters(heard)
         if not inside:  # there, a decoy would gain from the sounds of the words before
             clear = of_all(clear, DECOY_LOG_ODDS - heard.decoy_lead)
         log_odds = of_all(match, clear, self.verifier.whole_log_odds(found))
@@ -67,27 +67,29 @@ class Judge(NamedTuple):
             p for p in right if nearest_distance(p, word.takes, weights) < SAME_PHRASE_DISTANCE
         ]
         known = [*map(word.take, range(word.n_takes)), *alike[-word.n_takes :]]
-        judge = self._replace(component=Component.of(word.with_takes(known)))
-        if not wrong:
-            return judge
-        examples, counters = (
-            tuple(Component.of(word.with_takes([clip])) for clip in clips)
-            for clips in (known, wrong[-MAX_COUNTERS:])
-        )
-        judge = judge._replace(examples=examples, counters=counters)
-        # Even without its own example to lean on, each take must stay clear of the counters.
-        leads = [
-            judge._lead(replayed(word, at), examples[:at] + examples[at + 1 :] or examples)
-            for at in range(word.n_takes)
+        examples = tuple(Component.of(word.with_takes([clip])) for clip in known)
+        takes = [replayed(word, at) for at in range(word.n_takes if wrong else 0)]
+        # Even without its own example to lean on, each take must stay clear of each counter.
+        own = [
+            self._best(examples[:at] + examples[at + 1 :] or examples, take)
+            for at, take in enumerate(takes)
         ]
-        return judge._replace(handicap=max(0.0, TAKE_LOG_ODDS - min(leads)))
+        counters = []
+        for clip in wrong[-MAX_COUNTERS:]:
+            counter = Component.of(word.with_takes([clip]))
+            lead = min(np.subtract(own, [self._log_odds(counter, take) for take in takes]))
+            counters.append((counter, max(0.0, TAKE_LOG_ODDS / CONTRAST - lead)))
+        component = Component.of(word.with_takes(known))
+        return self._replace(component=component, examples=examples, counters=tuple(counters))
 
-    def _lead(self, heard: Hearing, examples: Sequence[Component]) -> float:
-        own, counter = (
-            max(self._log_odds(clip, heard) for clip in clips)
-            for clips in (examples, self.counters)
-        )
-        return CONTRAST * (own - counter)
+    def _against_counters(self, heard: Hearing) -> float:
+        if not self.counters:
+            return math.inf
+        nearest = max(self._log_odds(clip, heard) - handicap for clip, handicap in self.counters)
+        return CONTRAST * (self._best(self.examples, heard) - nearest)
+
+    def _best(self, clips: Sequence[Component], heard: Hearing) -> float:
+        return max(self._log_odds(clip, heard) for clip in clips)
 
     def _log_odds(self, component: Component, heard: Hearing) -> float:
         return self.verifier.log_odds(evidence(component, heard, self.statistics))

@@ -14,17 +14,18 @@ from uvplugin.verify.beliefs import Belief, of_all
 from uvplugin.verify.ncm import TriphoneStatistics
 from uvplugin.voice.judge import CONTRAST, Judge
 from uvplugin.voice.matching import SPOT_STRAY_NATS, Matcher
-from uvplugin.voice.measures import Component, hearing
+from uvplugin.voice.measures import Component, hearing, nearest_distance
 from uvplugin.voice.verifier import VoiceVerifier
 from uvplugin.voice.word import MARGIN_STEPS, STRAY_SOUND_NATS, Profile, Word
 
-# A word is not verified if it is this far behind the best, or inside speech behind the garbage.
+# A word is worth verifying if it is this close to the best one, and to the garbage model.
 RIVAL_NATS_A_STEP = 3.0
-SPOT_NATS_A_STEP = 1.0
+GARBAGE_NATS_A_STEP = 1.5
 SPOT_LOG_ODDS = -4.0  # a stretch that is less likely a word is left to the typed words
 SPOT_LOG_CHANCES = 1.0
 MAX_SPOTS = 8
 DOUBTFUL_LOG_ODDS = -3.0
+COPY_DISTANCE = 0.05
 
 
 class Guess(NamedTuple):
@@ -61,9 +62,12 @@ class RecordedCommands:
     def judge_of(self, recording: Recording) -> Judge:
         return self._judges[self._typed.recordings.index(recording)]
 
-    def find(self, sound: Sound) -> Findings:
-        """The whole of ``sound`` as one recording, or else as a command that holds some."""
-        guesses, is_incomplete = self._guess(sound)
+    def find(self, sound: Sound, needs_guess: bool) -> Findings:
+        """The whole of ``sound`` as one recording, or else as a command that holds some.
+
+        A hopeless match is verified only if there would else be no candidate to report.
+        """
+        guesses, is_incomplete = self._guess(sound, always=needs_guess)
         beliefs = self._alone(guesses)
         if self._has_company and not any(belief.log_odds > 0 for belief in beliefs):
             beliefs += self._in_company(sound)
@@ -83,6 +87,14 @@ class RecordedCommands:
         spots = [spot for spot in self._spots(sound) if self._is_urgent[spot[0].word]]
         beliefs = self._alone(spots[0]) if spots else []
         return [belief._replace(log_odds=belief.log_odds - SPOT_LOG_CHANCES) for belief in beliefs]
+
+    def is_take_of_another(self, sound: Sound, meaning: str | None) -> bool:
+        """Whether ``sound`` is a copy of an enrolled take that has some other meaning."""
+        for word, _, _, said, _ in self._guess(sound)[0][:1]:
+            (own, weights, *_), command = self._judges[word].component, self._commands[word]
+            if command and command.meaning != meaning:
+                return nearest_distance(said, own.takes, weights) < COPY_DISTANCE
+        return False
 
     def taught(self, clips: Sequence[tuple[Sound, str | None]]) -> "RecordedCommands":
         """A copy that has learned from clips, each with the meaning it had, or None."""
@@ -104,7 +116,11 @@ class RecordedCommands:
         return taught
 
     def _guess(
-        self, sound: Sound, inside: bool = False, matcher: Matcher | None = None
+        self,
+        sound: Sound,
+        inside: bool = False,
+        matcher: Matcher | None = None,
+        always: bool = True,
     ) -> tuple[list[Guess], bool]:
         """Best first, and whether the sound is rather the beginning of a word."""
         assert sound.voice is not None
@@ -113,10 +129,9 @@ class RecordedCommands:
         weighed = []
         for rank, match in enumerate(matches):
             start, end = match.span
-            needed = matches[0].score - RIVAL_NATS_A_STEP * (end - start)
-            if inside:
-                needed = max(needed, sound.voice.garbage_score - SPOT_NATS_A_STEP * (end - start))
-            if match.score >= needed:
+            behind = np.array([matches[0].score, sound.voice.garbage_score]) - match.score
+            allowed = RIVAL_NATS_A_STEP, GARBAGE_NATS_A_STEP
+            if (behind / (end - start) <= allowed).all() or (always and not inside and not rank):
                 heard = hearing(sound, self._words[match.word], matches, rank)
                 if inside:  # what lies beside it is for the typed words to explain
                     heard = heard._replace(unexplained=0.0)

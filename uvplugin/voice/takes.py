@@ -51,7 +51,7 @@ def read_clip(path: Path) -> Samples:
 class TakeReader:
     def __init__(self, networks: Networks, detector: SpeechDetector) -> None:
         self._networks = networks
-        self._detector = detector
+        self.detector = detector
 
     def read(self, path: Path) -> Take:
         return self.analyse(read_clip(path), str(path))
@@ -61,7 +61,7 @@ class TakeReader:
         if len(samples) > MAX_FILE_S * SAMPLE_RATE:
             raise InputError(f"{name}: too long; expected one phrase in at most {MAX_FILE_S} s")
         silent = SilenceError(f"{name}: silent; expected a spoken phrase")
-        endpointer = Endpointer(self._detector)
+        endpointer = Endpointer(self.detector)
         if not (utterances := list(endpointer.steps(samples))):
             raise silent
         sound = self._networks.hear(endpointer.log_mels(), utterances[0].first_step)
