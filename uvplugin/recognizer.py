@@ -135,6 +135,8 @@ class Recognizer:
     def _learn(self) -> None:
         clips = []
         for correction in self.corrections()[-MAX_CORRECTIONS:]:
+            if correction.intent not in {None, *self.intents}:  # renamed, perhaps: do it no harm
+                continue
             meaning = correction.intent and meaning_of(correction.intent, correction.slots)
             with contextlib.suppress(SilenceError):  # another model may hear nothing in it
                 clips.append((self._reader.read(correction.clip).sound, meaning))
