@@ -23,6 +23,7 @@ from uvplugin.voice.word import Profile
 CONTRAST = 2.0
 TAKE_LOG_ODDS = 3.0  # what counter-examples must leave to each enrolled take
 DECOY_LOG_ODDS = 1.0  # of the phrase against a decoy that fits as well
+LENIENCY = 2.0  # the most that a name gains for standing in a sentence; more lets its twins through
 MAX_COUNTERS = 10
 SAME_PHRASE_DISTANCE = 0.65  # a confirmed clip further from every take is some other wording
 
@@ -45,7 +46,9 @@ class Judge(NamedTuple):
     def weigh(self, heard: Hearing, inside: bool = False) -> Weighing:
         found = evidence(self.component, heard, self.statistics)
         strict = self.verifier.log_odds(found, any_tone=self.any_tone)
-        match = self.verifier.log_odds(found, inside=True) if inside else strict
+        match = (
+            min(self.verifier.log_odds(found, inside=True), strict + LENIENCY) if inside else strict
+        )
         clear = self._against_counters(heard)
         if not inside:  # there, a decoy would gain from the sounds of the words before
             clear = of_all(clear, DECOY_LOG_ODDS - heard.decoy_lead)
