@@ -8,7 +8,6 @@ from typing import NamedTuple
 import numpy as np
 
 from benchmarks.compare import mixed
-from benchmarks.cut_words import recognised
 from benchmarks.mfcc_words import MfccWords, mfccs
 from benchmarks.own_voice import SNR_DB
 from benchmarks.report import Flags, print_table, trade_off
@@ -168,6 +167,8 @@ def main() -> None:
     print_table(headings, (clean + noisy[1:] for clean, noisy in zip(*halves, strict=True)))
     print(f"\nGarbage ratio of {MFCC_STATES}-state HMMs on MFCCs: {mfcc_errors(data)}")
     if args.store:
+        from benchmarks.cut_words import recognised  # needs the training extra
+
         statistics = Verifier.load(PACKAGED).statistics
         clips = [
             Clip(*cut[:3], cut.measures.evidence(statistics) if cut.measures else None)

@@ -9,7 +9,7 @@ import soundfile
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.helpers import ROOT, json_lines, virtual_microphone, write_intents
+from tests.helpers import ROOT, json_lines, uvplugin, virtual_microphone, write_intents
 from tests.voices import FIRST, KITCHEN, LIGHTS, SECOND, SET_THE, SPEECH, again, write_takes
 from uvplugin import InputError, Recognizer
 from uvplugin.cli import main
@@ -142,6 +142,11 @@ def test_any_name_stays_text_inside_the_voice_folder(tmp_path_factory, name):
     [block] = load_vocabulary([folder]).blocks
     assert (block.intent.name, block.slots) == (name, {"slot": name})
     assert take.resolve().parent.parent == folder.resolve() / "voice"
+
+
+def test_a_quick_failure_is_one_line(tmp_path):
+    done = uvplugin("enroll", "Do", "absent.wav", "--intents", ".", cwd=tmp_path)
+    assert (done.returncode, len(done.stderr.splitlines())) == (1, 1)
 
 
 def test_control_characters_are_refused(enroll):

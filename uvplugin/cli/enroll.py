@@ -58,12 +58,12 @@ def run(args: argparse.Namespace, config: Config) -> int:
         if kept := phrase.remove(None if args.remove is ALL else args.remove):
             report(f"{phrase.yaml_file} had been edited, so it is kept as {kept}")
         return _summary(phrase, [], args.json)
-    return _enrol(phrase, args, config)
+    with hmm.preparing():
+        return _enrol(phrase, args, config)
 
 
 def _enrol(phrase: Phrase, args: argparse.Namespace, config: Config) -> int:
     _prepare(phrase, config)
-    hmm.prepare()
     model, detector = config.model or PACKAGED, SpeechDetector()
     reader = TakeReader(Networks(model), detector)
     if args.files:

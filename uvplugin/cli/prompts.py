@@ -24,6 +24,7 @@ def prompted_takes(
 ) -> Iterator[Take]:
     """Fewer than ``count`` if one fails every try."""
     with contextlib.closing(microphone_blocks(microphone)) as blocks:
+        next(blocks)  # nobody is asked to speak until the microphone hears
         for number in range(1, count + 1):
             for _ in range(N_TRIES):
                 print(f"Say {phrase!r} ({number} of {count})", file=sys.stderr)

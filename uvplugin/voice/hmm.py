@@ -1,8 +1,9 @@
 """Baum-Welch for left-to-right HMMs, by hmmlearn, which is slow to import and only needed here."""
 
+import contextlib
 import importlib
-import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,9 +15,12 @@ VARIANCE_FLOOR = 0.01  # of the data's own
 _FAR = 1000.0
 
 
-def prepare() -> None:
-    """Import hmmlearn meanwhile, for a caller that knows it will train."""
-    threading.Thread(target=importlib.import_module, args=["hmmlearn.hmm"]).start()
+@contextlib.contextmanager
+def preparing() -> Iterator[None]:
+    """Imports hmmlearn meanwhile, for a caller that knows it will train."""
+    with ThreadPoolExecutor() as pool:
+        pool.submit(importlib.import_module, "hmmlearn.hmm")
+        yield
 
 
 def train_hmm(
