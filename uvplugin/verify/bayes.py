@@ -2,8 +2,8 @@
 
 It weighs that against three alternatives: other speech, a near miss (another word, or a word more
 or less) and another command. Gaussians with a shared covariance make each log likelihood ratio
-linear in the evidence. The weights are fitted directly and kept at zero or above, so
-that worse evidence can never raise the confidence, as it can between unequal Gaussians.
+linear in the evidence. The weights are fitted directly and kept at zero or above, so that worse
+evidence can never raise the confidence, as it can between unequal Gaussians.
 """
 
 import zipfile

@@ -49,9 +49,7 @@ class WordCache:
             said = Pronunciations(tuple(map(tuple, readings)), tuple(map(tuple, decoys)), shortfall)
             return Word(means, is_pause, pause_steps, odd_takes, said, Profile._make(profiles))
         word = learn([self._reader.read(take) for take in takes])
-        with contextlib.suppress(
-            InputError, OSError
-        ):  # it works without a cache, but starts slower
+        with contextlib.suppress(InputError, OSError):  # without a cache, starts are only slower
             self._keep(word, path)
         return word
 
@@ -63,9 +61,8 @@ class WordCache:
         arrays: dict[str, Any] = dict(zip(_KEYS, values, strict=True))
         np.savez(file, **arrays)
         write_whole(path, file.getvalue())
-        for unused in sorted(self._folder.glob("*.npz"), key=lambda f: f.stat().st_mtime)[
-            :-MAX_WORDS
-        ]:
+        by_last_use = sorted(self._folder.glob("*.npz"), key=lambda entry: entry.stat().st_mtime)
+        for unused in by_last_use[:-MAX_WORDS]:
             unused.unlink()
 
 
