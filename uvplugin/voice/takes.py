@@ -18,9 +18,7 @@ MAX_FILE_S = 30
 MAX_PHRASE_S = 10
 MARGIN_S = 0.3
 MIN_STEPS = 5
-STANDS_OUT_NATS = (
-    3.5  # 15 dB: a sound that is like no phone counts if it is this far above the rest
-)
+STANDS_OUT_NATS = 3.5  # 15 dB: how far above the rest a sound must be if it is like no phone
 
 
 class SilenceError(InputError):
