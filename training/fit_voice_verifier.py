@@ -67,7 +67,7 @@ def outcomes(trials: Sequence[Trial], model: Path) -> list[Outcome]:
     statistics = Verifier.load(model).statistics
     return [
         Outcome(kind, is_right, word and heard and evidence(Component.of(word), heard, statistics))
-        for kind, _, word, heard, is_right in trials
+        for kind, word, heard, is_right in trials
     ]
 
 

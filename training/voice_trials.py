@@ -37,7 +37,6 @@ Phrase = tuple[str, ...]
 
 class Trial(NamedTuple):
     kind: str  # see PRIORS in fit_voice_verifier.py
-    corpus: str
     word: Word | None  # the best match; None if there was none
     heard: Hearing | None
     is_right: bool
@@ -201,10 +200,10 @@ class Trials:
     def _trial(self, kind: str, sound: Sound, truth: Phrase | None, *stray_nats: float) -> Trial:
         assert sound.voice is not None
         if not (matches := self._matcher.ranked(sound.voice, *stray_nats)[0]):
-            return Trial(kind, self._speaker.corpus, None, None, False)
+            return Trial(kind, None, None, False)
         phrase, word = list(self._words.items())[matches[0].word]
         heard = hearing(sound, word, matches, 0)
-        return Trial(kind, self._speaker.corpus, word, heard, phrase == truth)
+        return Trial(kind, word, heard, phrase == truth)
 
     def _closest(self, word: str) -> list[str]:
         others = [other.split() for other in self._tokens if (other,) not in self._words]

@@ -16,6 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from uvplugin.errors import InputError
+from uvplugin.verify.beliefs import of_all
 from uvplugin.verify.ncm import TriphoneStatistics, Vector
 
 FILE_NAME = "verifier.npz"
@@ -68,4 +69,4 @@ class Verifier:
         log_odds = np.array([evidence[name] for name in self.names]) @ self.weights + self.offsets
         log_odds[0] -= log_chances
         log_odds[1:] = -np.logaddexp(-log_odds[1:], [decoy_lead, rival_lead])
-        return -float(np.logaddexp(-log_odds[0], -log_odds[1])), float(log_odds[2])
+        return of_all(log_odds[0], log_odds[1]), float(log_odds[2])

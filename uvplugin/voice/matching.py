@@ -1,5 +1,6 @@
 """The search over a set of words: which of them an utterance is, or which it holds."""
 
+import functools
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ from numpy.typing import NDArray
 
 from uvplugin.acoustic.sound import VoiceFrames
 from uvplugin.ranking import N_RANKS
+from uvplugin.search.graph import Graph
 from uvplugin.search.viterbi import search
 from uvplugin.search.whole_words import OUTSIDE, word_graph
 from uvplugin.voice.word import STRAY_SOUND_NATS, Word, state_scores
@@ -33,12 +35,15 @@ class Match(NamedTuple):
 class Matcher:
     def __init__(self, words: Sequence[Word], chosen: Sequence[int]) -> None:
         self._chosen, words = chosen, [words[at] for at in chosen]
-        n_states = [len(word.means) for word in words]
+        self._n_states = n_states = [len(word.means) for word in words]
         self._means = np.vstack([word.means for word in words])
         self._is_pause = np.concatenate([word.is_pause for word in words])
         self._first_columns = OUTSIDE + 1 + np.cumsum(n_states) - n_states
         self._alone = word_graph(n_states)
-        self._run = word_graph(n_states, SPOT_LOG_WEIGHT)
+
+    @functools.cached_property
+    def _run(self) -> Graph:
+        return word_graph(self._n_states, SPOT_LOG_WEIGHT)
 
     def ranked(
         self, voice: VoiceFrames, stray_nats: float = STRAY_SOUND_NATS

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from uvplugin.verify.bayes import read_arrays
+from uvplugin.verify.beliefs import of_all
 from uvplugin.verify.ncm import Vector
 
 FILE_NAME = "voice-verifier.npz"
@@ -39,7 +40,7 @@ class VoiceVerifier(NamedTuple):
             )
             values = np.where(is_tone, np.maximum(values, self.usual), values)
         weights = self.inside if inside else self.alone
-        return -float(np.logaddexp.reduce(-np.append(values, 1) @ weights))
+        return of_all(*np.append(values, 1) @ weights)
 
     def whole_log_odds(self, evidence: dict[str, float]) -> float:
         return float(np.append(self._values(evidence), 1) @ self.whole[:, 0])
