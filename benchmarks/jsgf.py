@@ -60,6 +60,7 @@ class Jsgf:
         elif isinstance(values := scope.lists[expression.list_name], NumberRange):
             numbers = values.numbers
         else:
+            assert isinstance(values, list), "JSGF has no wildcards"
             typed = (value.template for value in values if isinstance(value.template, Template))
             return _either(convert(one.expression) for one in typed)
         return self._phrases(form for number in numbers for form in number_forms(number))

@@ -3,8 +3,10 @@
 import importlib.util
 import json
 import os
+import re
 import subprocess
 import sys
+import textwrap
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +15,7 @@ import yaml
 
 from uvplugin.acoustic.network import PhoneScores
 from uvplugin.acoustic.phones import PHONES
+from uvplugin.audio.files import read_audio
 from uvplugin.grammar.compiler import compile_grammar
 from uvplugin.grammar.lexicon import Lexicon
 from uvplugin.grammar.loader import load_vocabulary
@@ -75,6 +78,25 @@ def lacking(what):
     if os.environ.get("UVPLUGIN_REQUIRE_ALL"):
         pytest.fail(f"needs {what}")
     pytest.skip(f"needs {what}")
+
+
+def speech_sets():
+    folder = Path(os.environ.get("UVPLUGIN_DATA", ROOT.parent / "shared" / "data"))
+    if not folder.is_dir():
+        lacking(f"the speech sets in {folder}")
+    return folder
+
+
+def spoken(text):
+    """In the synthetic voice of the example, between pauses."""
+    samples = read_audio(ROOT / "tests" / "speech" / f"{text.replace(' ', '-')}.opus")
+    return np.pad(samples, (8000, 28_000))
+
+
+def documented(page, language, number=0):
+    """A code block of the manual."""
+    text = (ROOT / "docs" / page).read_text()
+    return textwrap.dedent(re.findall(f"(?s)```{language}\n(.*?) *```", text)[number])
 
 
 def virtual_microphone(folder, samples):

@@ -85,7 +85,7 @@ def test_listen_never_prints_what_needs_confirming(tmp_path):
     )
     done = uvplugin("listen", "--intents", "a.yaml", "--input", EXAMPLE, cwd=tmp_path)
     assert (done.returncode, done.stdout) == (0, b"")
-    assert b"not sent: ask (needs_confirmation) Do" in done.stderr
+    assert f"{sentence.capitalize()}?\nuvplugin: dropped Do: there was no".encode() in done.stderr
 
 
 def test_evaluate_counts_each_outcome(tmp_path):

@@ -1,22 +1,17 @@
 """The accuracy and memory targets, at default settings, on recordings that are not in this repo."""
 
-import os
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
 from benchmarks.own_voice import Experiments
-from tests.helpers import ROOT, json_lines, lacking, uvplugin
+from tests.helpers import ROOT, json_lines, speech_sets, uvplugin
 
 
 @pytest.fixture
 def data():
-    folder = Path(os.environ.get("UVPLUGIN_DATA", ROOT.parent / "shared" / "data"))
-    if not folder.is_dir():
-        lacking(f"the speech sets in {folder}")
-    return folder
+    return speech_sets()
 
 
 def evaluate(folder, intents):

@@ -4,9 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.helpers import ideal_scores, write_intents
-from uvplugin.acoustic.detector import SpeechDetector
 from uvplugin.acoustic.network import PhoneScores
 from uvplugin.acoustic.sound import Sound
+from uvplugin.bundle import Bundle
 from uvplugin.endpointer import Utterance
 from uvplugin.engine import Engine
 from uvplugin.grammar.compiler import compile_grammar
@@ -41,7 +41,7 @@ lists:
 @pytest.fixture(scope="module")
 def engine(tmp_path_factory):
     (path := tmp_path_factory.mktemp("verify") / "intents.yaml").write_text(INTENTS)
-    return Engine(load_vocabulary([path]), PACKAGED, SpeechDetector())
+    return Engine(load_vocabulary([path]), Bundle())
 
 
 @pytest.mark.parametrize(

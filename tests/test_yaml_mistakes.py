@@ -3,7 +3,6 @@ import re
 import pytest
 
 from tests.helpers import reader, write_intents
-from uvplugin.config import Config, load_config
 from uvplugin.errors import InputError
 
 HEAD = "intents:\n  Do:\n    data:\n"
@@ -29,7 +28,9 @@ def sentence(text):
         (HEAD + "      - sentences:\n        - {x}", 5, "put quotes around"),
         (GO + "    risk: hihg", 5, "expected 'high', found 'hihg'"),
         (GO + "    urgent: very", 5, "expected true or false"),
-        (GO + "        requires_context: {}", 5, "unknown key 'requires_context'"),
+        (GO + "        requires_context: light", 5, "expected a mapping"),
+        (sentence("go") + "groups: {alarn: off}", 6, "no intent is in 'alarn'"),
+        (sentence("go") + "risks: {door: hihg}", 6, "expected 'high'"),
         (sentence("go (on"), 5, "expected matching"),
         (sentence("go ()"), 5, "expected matching"),
         (sentence("[go]"), 5, "not optional"),
@@ -110,18 +111,3 @@ def test_windows_files_and_merge_keys(tmp_path, encoding):
     text = "intents:\n  A: &a {data: [{sentences: café}]}\n  B: {<<: *a, data: {sentences: go}}\n"
     (path := tmp_path / "a.yaml").write_text(text, encoding, newline="\r\n")
     assert [reader(path)(said) for said in ("cafe", "go")] == [("A", {}), ("B", {})]
-
-
-def test_config(tmp_path):
-    (path := tmp_path / "config.yaml").write_text("intents: [a, /b]\nmodel:\nhosts:\n  ovos:\n")
-    assert load_config(path) == Config(
-        intents=(tmp_path / "a", tmp_path / "/b"), ovos_url="ws://127.0.0.1:8181/core"
-    )
-    for text, message in {
-        "\nhost: {}": "expected 'hosts'",
-        "hosts:\n  ovos: {url: 127.0.0.1}": "expected a URL",
-        "hosts:\n  ovos: {url: 'ws://127.0.0.1:port'}": "expected a URL",
-    }.items():
-        path.write_text(text)
-        with pytest.raises(InputError, match=f"config.yaml:2: .*{message}"):
-            load_config(path)

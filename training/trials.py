@@ -15,7 +15,8 @@ from training.examples import cut, pauses
 from training.store import Utterance
 from uvplugin.acoustic.features import log_mel
 from uvplugin.acoustic.network import PhoneModel, PhoneScores
-from uvplugin.grammar.compiler import Grammar, compile_grammar
+from uvplugin.grammar.compiler import compile_grammar
+from uvplugin.grammar.grammar import Grammar
 from uvplugin.grammar.intents import Block, Intent, Scope, Template, Vocabulary
 from uvplugin.yamlfile import NOTHING, Node
 

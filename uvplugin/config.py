@@ -1,13 +1,14 @@
 """config.yaml. Paths in it are relative to the file."""
 
-from dataclasses import dataclass
+import shlex
+from dataclasses import dataclass, field
 from pathlib import Path
-from urllib.parse import urlsplit
 
+from uvplugin.hosts.settings import Hosts, read_hosts
 from uvplugin.yamlfile import Node, read_yaml
 
 DEFAULT_PATH = Path("config.yaml")
-DEFAULT_OVOS_URL = "ws://127.0.0.1:8181/core"
+MAX_ANSWER_SECONDS = 60
 
 
 @dataclass(frozen=True)
@@ -15,28 +16,34 @@ class Config:
     intents: tuple[Path, ...] = ()
     model: Path | None = None
     microphone: str | None = None
-    ovos_url: str | None = None
+    area: str | None = None
+    answer_seconds: float = 6.0
+    say: tuple[str, ...] = ()
+    hosts: Hosts = field(default_factory=Hosts)
 
 
 def load_config(path: Path) -> Config:
-    entries = read_yaml(path).mapping(("intents", "model", "microphone", "hosts"))
-    given = {key: node for key, node in entries.items() if not node.is_empty}
-    hosts = given["hosts"].mapping(("ovos",)) if "hosts" in given else {}
     return Config(
-        intents=tuple(map(Node.file, given["intents"].sequence())) if "intents" in given else (),
-        model=given["model"].file() if "model" in given else None,
-        microphone=given["microphone"].text() if "microphone" in given else None,
-        ovos_url=_ovos_url(hosts["ovos"]) if "ovos" in hosts else None,
+        **read_yaml(path).fields(
+            intents=lambda node: tuple(map(Node.file, node.sequence())),
+            model=Node.file,
+            microphone=Node.text,
+            area=Node.text,
+            answer_seconds=_answer_seconds,
+            say=_command_line,
+            hosts=read_hosts,
+        )
     )
 
 
-def _ovos_url(node: Node) -> str:
-    if (url := node.mapping(("url",)).get("url")) is None:
-        return DEFAULT_OVOS_URL
+def _answer_seconds(node: Node) -> float:
+    if not 0 < node.number() <= MAX_ANSWER_SECONDS:
+        raise node.expected(f"more than 0, and at most {MAX_ANSWER_SECONDS}")
+    return node.number()
+
+
+def _command_line(node: Node) -> tuple[str, ...]:
     try:
-        parts = urlsplit(url.text())
-        if parts.scheme in {"ws", "wss"} and parts.hostname and parts.port != 0:
-            return url.text()
-    except ValueError:  # a malformed address or port
-        pass
-    raise url.expected(f"a URL like {DEFAULT_OVOS_URL}")
+        return tuple(shlex.split(node.text()))
+    except ValueError as error:
+        raise node.expected("a command line with matching quotes") from error

@@ -26,6 +26,7 @@ class Utterance:
     # Sound that goes on for longer than MAX_STEPS is cut into pieces.
     cut_start: bool = False
     cut_end: bool = False
+    speech_start: int = 0
 
 
 class Endpointer:
@@ -69,7 +70,10 @@ class Endpointer:
                 self._n_onset = self._n_onset + 1 if value > ONSET else 0
                 if self._n_onset < ONSET_STEPS:
                     continue
-                self.utterance = Utterance(self._earliest_start(), self.n_steps - DELAY_STEPS)
+                end = self.n_steps - DELAY_STEPS
+                self.utterance = Utterance(
+                    self._earliest_start(), end, speech_start=end - ONSET_STEPS
+                )
             if value > (ONSET if self.pause_steps > DELAY_STEPS + 1 else OFFSET):
                 self.utterance.speech_end = self.n_steps - DELAY_STEPS
             yield self.utterance
@@ -87,7 +91,8 @@ class Endpointer:
 
     def go_on(self, closed: Utterance) -> None:
         """Open the next piece of an utterance that was closed for its length."""
-        self.utterance = Utterance(self.n_steps - OVERLAP_STEPS, closed.speech_end, True)
+        start = self.n_steps - OVERLAP_STEPS
+        self.utterance = Utterance(start, closed.speech_end, cut_start=True, speech_start=start)
 
     def _earliest_start(self) -> int:
         return max(self.n_steps - ONSET_STEPS - DELAY_STEPS - LEAD_STEPS, self._closed_at)

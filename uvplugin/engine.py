@@ -1,37 +1,23 @@
 """One utterance, from features to a verdict."""
 
-import copy
 from collections.abc import Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from uvplugin.acoustic.detector import SpeechDetector
 from uvplugin.acoustic.features import Frames
-from uvplugin.acoustic.network import SCORE_S
-from uvplugin.acoustic.sound import Networks, Sound
+from uvplugin.acoustic.sound import Sound
+from uvplugin.bundle import Bundle
 from uvplugin.endpointer import OVERLAP_STEPS, Utterance
-from uvplugin.grammar.compiler import Command
+from uvplugin.grammar.command import Command
 from uvplugin.grammar.intents import Recording, Vocabulary
-from uvplugin.result import Candidate, Result
+from uvplugin.ranking import IsActive, always
+from uvplugin.result import Result
 from uvplugin.typed import Findings, TypedCommands
+from uvplugin.verdict import Verdict
 from uvplugin.verify import shifts
-from uvplugin.verify.bayes import Verifier
-from uvplugin.verify.beliefs import Belief, posterior
-from uvplugin.verify.decision import decide
-from uvplugin.verify.risk import stakes
-from uvplugin.voice.cache import WordCache
+from uvplugin.verify.beliefs import Belief
 from uvplugin.voice.recorded import RecordedCommands
-from uvplugin.voice.takes import TakeReader
-from uvplugin.voice.verifier import VoiceVerifier
-
-
-class Verdict(NamedTuple):
-    result: Result
-    can_go_on: bool = False
-    is_urgent: bool = False
-    is_sentence: bool = False  # of several words
 
 
 class Lessons(NamedTuple):
@@ -42,17 +28,19 @@ class Lessons(NamedTuple):
 
 
 class Engine:
-    def __init__(self, vocabulary: Vocabulary, model: Path, detector: SpeechDetector) -> None:
-        self.networks = Networks(model)
-        verifier = Verifier.load(model)
-        self._typed = TypedCommands(vocabulary, verifier)
+    def __init__(
+        self, vocabulary: Vocabulary, bundle: Bundle, is_active: IsActive = always
+    ) -> None:
+        self.vocabulary = vocabulary
+        self.bundle = bundle
+        self._is_active = is_active
+        self._typed = TypedCommands(vocabulary, bundle.verifier, is_active)
         self.recordings = self._typed.recordings
         self.recorded = None
         if self.recordings:
-            cache = WordCache(TakeReader(self.networks, detector), model)
-            words = [cache.word(recording) for recording in self.recordings]
+            words = list(map(bundle.words.word, self.recordings))
             self.recorded = RecordedCommands(
-                self._typed, words, VoiceVerifier.load(model), verifier.statistics
+                self._typed, words, bundle.voice_verifier, bundle.verifier.statistics
             )
         self._lessons = Lessons(self.recorded, {})
 
@@ -65,27 +53,11 @@ class Engine:
         self._lessons = plain._replace(shifts=shifts.shifts(believed))
 
     def hear(self, log_mels: Frames, first_step: int) -> Sound:
-        return self.networks.hear(log_mels, first_step, with_voice=self.recorded is not None)
+        with_voice = bool(self.recorded or self.vocabulary.answers)
+        return self.bundle.networks.hear(log_mels, first_step, with_voice)
 
     def judge(self, sound: Sound, utterance: Utterance) -> Verdict:
-        lessons, heard = self._lessons, sound.phones.spikes()
-        beliefs, is_incomplete = self._find(sound, lessons)
-        verdict = _verdict(beliefs)
-        if verdict.is_urgent:
-            return verdict
-        clear = OVERLAP_STEPS // 2
-        if len(heard) and (
-            (utterance.cut_start and heard[0] < clear)
-            or (utterance.cut_end and heard[-1] >= len(sound.phones.ctc) - clear)
-        ):
-            verdict = Verdict(verdict.result.withheld("reject", "not_a_command"))
-        elif is_incomplete and not verdict.result.accepted:
-            verdict = Verdict(verdict.result.withheld("reject", "incomplete"))
-        if verdict.result.decision != "reject":
-            return verdict
-        if not len(heard) and not is_incomplete:
-            verdict = Verdict(Result(decision="reject", reason="no_speech"))
-        return self._spot_urgent(sound, lessons) or verdict
+        return self._judge(sound, utterance)._replace(evidence=(sound, utterance))
 
     def rivals(self, sound: Sound, recording: Recording, log_odds: float) -> list[Command]:
         """What a take of ``recording`` could pass for, if that were not there."""
@@ -96,6 +68,28 @@ class Engine:
             for belief in self._typed.find(sound).beliefs + self.recorded.others(sound, recording)
             if belief.log_odds > log_odds and not (own and own.meaning == belief.command.meaning)
         ]
+
+    def _judge(self, sound: Sound, utterance: Utterance) -> Verdict:
+        lessons, heard = self._lessons, sound.phones.spikes()
+        if sound.voice is None:  # it was heard before a reload brought the first recording
+            lessons = lessons._replace(recorded=None)
+        beliefs, is_incomplete = self._find(sound, lessons)
+        verdict = Verdict.of(self._in_context(beliefs))
+        if verdict.is_urgent:
+            return verdict
+        clear = OVERLAP_STEPS // 2
+        if len(heard) and (
+            (utterance.cut_start and heard[0] < clear)
+            or (utterance.cut_end and heard[-1] >= len(sound.phones.ctc) - clear)
+        ):
+            verdict = verdict.withheld("reject", "not_a_command")
+        elif is_incomplete and not verdict.result.accepted:
+            verdict = verdict.withheld("reject", "incomplete")
+        if verdict.result.decision != "reject":
+            return verdict
+        if not len(heard) and not is_incomplete:
+            verdict = Verdict(Result(decision="reject", reason="no_speech"))
+        return self._spot_urgent(sound, lessons) or verdict
 
     def _find(self, sound: Sound, lessons: Lessons) -> Findings:
         found = [self._typed.find(sound)]
@@ -108,39 +102,20 @@ class Engine:
         ]
         return Findings(beliefs, any(findings.is_incomplete for findings in found))
 
+    def _in_context(self, beliefs: list[Belief]) -> list[Belief]:
+        """A command that is switched off counts as other speech, so it cannot pass for its twin."""
+        active = [belief for belief in beliefs if self._is_active(belief.command.intent)]
+        if all(belief.measures is None for belief in active):
+            return []
+        texts = {belief.command.text for belief in active}
+        other = np.logaddexp.reduce(
+            [0.0, *(b.log_odds for b in beliefs if b.command.text not in texts)]
+        )
+        return [belief._replace(log_odds=belief.log_odds - other) for belief in active]
+
     def _spot_urgent(self, sound: Sound, lessons: Lessons) -> Verdict | None:
         """A call for help inside other speech is never ignored, and never acted on unasked."""
         for kind in (self._typed, lessons.recorded):
-            if kind and (verdict := _verdict(kind.spot_urgent(sound))).is_urgent:
-                return Verdict(verdict.result.withheld("ask", "needs_confirmation"), is_urgent=True)
+            if kind and (verdict := Verdict.of(kind.spot_urgent(sound))).is_urgent:
+                return verdict.withheld("ask", "needs_confirmation")
         return None
-
-
-def _verdict(beliefs: Sequence[Belief]) -> Verdict:
-    if not beliefs:
-        return Verdict(Result(decision="reject", reason="not_a_command"))
-    ranked, probabilities, no_command, log_odds = posterior(beliefs)
-    candidates = tuple(
-        Candidate(command.intent.name, copy.deepcopy(command.slots), command.text, round(p, 4))
-        for (command, *_), p in zip(ranked, probabilities, strict=True)
-    )
-    best, _, span, measures = ranked[0]
-    start_s, end_s = (round(max(step, 0) * SCORE_S, 2) for step in span)
-    reported = (measures or {}) | {"log_odds": log_odds}
-    result = Result(
-        decision="accept",
-        intent=best.intent.name,
-        slots=copy.deepcopy(best.slots),
-        text=best.text,
-        confidence=candidates[0].confidence,
-        start_s=start_s,
-        end_s=end_s,
-        candidates=candidates,
-        measures={name: np.round(value, 3).tolist() for name, value in reported.items()},
-    )
-    is_urgent = bool(best.intent.urgent)
-    decision, reason = decide(probabilities[0], no_command, stakes(best), is_urgent)
-    if reason is not None:
-        result = result.withheld(decision, reason)
-    is_urgent &= decision != "reject"
-    return Verdict(result, best.can_go_on, is_urgent, len(best.words) > 1)

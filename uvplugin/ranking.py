@@ -1,16 +1,17 @@
 """The likeliest meanings of an utterance: found by the CTC head, ordered by both heads."""
 
 import math
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from uvplugin.acoustic.features import Frames
 from uvplugin.acoustic.network import PhoneScores
 from uvplugin.acoustic.phones import NO_PHONE
-from uvplugin.grammar.compiler import FIRST_MARK, OTHER_SPEECH, Command, Grammar
-from uvplugin.grammar.intents import Recording
+from uvplugin.grammar.command import Command
+from uvplugin.grammar.grammar import FIRST_MARK, OTHER_SPEECH, Grammar
+from uvplugin.grammar.intents import Intent, Recording
 from uvplugin.search.alignment import align
 from uvplugin.search.viterbi import Path, search
 
@@ -21,6 +22,13 @@ RIVAL_NATS = 25.0  # a meaning further behind the best is no rival
 # The CTC head lets a mumbled word be left out cheaply, which the frame head does not. Its frames
 # are far from independent, so they count for less.
 FRAME_WEIGHT = 0.35
+N_CROWDED = 4 * N_RANKS  # searched for when readings of one sentence have crowded out its rivals
+
+IsActive = Callable[[Intent], bool]
+
+
+def always(intent: Intent) -> bool:
+    return True
 
 
 class Hypothesis(NamedTuple):
@@ -58,15 +66,20 @@ def with_marks(grammar: Grammar, ctc: Frames, marks: Sequence[Mark] = ()) -> Fra
     return loglik
 
 
-def rank(grammar: Grammar, scores: PhoneScores, marks: Sequence[Mark] = ()) -> Ranking:
+def rank(
+    grammar: Grammar, scores: PhoneScores, marks: Sequence[Mark] = (), is_active: IsActive = always
+) -> Ranking:
     loglik = with_marks(grammar, scores.ctc, marks)
-    found = search(grammar.graph, loglik, N_RANKS, BEAM_NATS, MAX_TOKENS)
+    for n_best in (N_RANKS, N_CROWDED):
+        found = search(grammar.graph, loglik, n_best, BEAM_NATS, MAX_TOKENS * n_best // N_RANKS)
+        readings = _preferred([(grammar.command(path), path) for path in found.paths], is_active)
+        if len(readings) == len(found.paths) or len(found.paths) < n_best:
+            break
     plain: list[Hypothesis] = []
     decoys: list[Hypothesis] = []
-    for path in found.paths:
+    for command, path in readings[:N_RANKS]:
         if plain and path.pooled_score < plain[0].path.pooled_score - RIVAL_NATS:
             break
-        command = grammar.command(path)
         path.segments[path.segments[:, 0] >= FIRST_MARK, 0] = NO_PHONE
         kind = decoys if command.is_decoy else plain
         # The search keeps apart a slot that was said twice, or said over a fixed one.
@@ -82,3 +95,27 @@ def rank(grammar: Grammar, scores: PhoneScores, marks: Sequence[Mark] = ()) -> R
         lead = max(others, default=-math.inf) - plain[0].score
     best_finished = max((path.score for path in found.paths), default=-math.inf)
     return Ranking(plain, lead, found.best_unfinished, best_finished)
+
+
+def _preferred(
+    readings: list[tuple[Command, Path]], is_active: IsActive
+) -> list[tuple[Command, Path]]:
+    """Where the same words have several meanings, those that Home Assistant would put first."""
+
+    def priority(command: Command) -> tuple[Any, ...]:
+        n_name = sum(len(word.text) + 1 for word in command.words if word.slot == "name")
+        n_literal = sum(len(word.text) for word in command.words if word.slot is None)
+        is_stock = command.block.is_stock
+        # A tie between the user's own sentences stays a doubt.
+        order = command.meaning if is_stock else ""
+        return not is_active(command.intent), is_stock, -n_name, -n_literal, order
+
+    texts = [None if command.is_decoy else command.text for command, _ in readings]
+    if len(set(texts)) == len(texts):
+        return readings
+    keys = [priority(command) for command, _ in readings]
+    return [
+        reading
+        for reading, text, key in zip(readings, texts, keys, strict=True)
+        if text is None or key == min(k for t, k in zip(texts, keys, strict=True) if t == text)
+    ]

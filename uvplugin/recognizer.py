@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import itertools
 import os
 import threading
 from collections.abc import Iterable, Iterator
@@ -10,10 +11,12 @@ from typing import Any
 
 import numpy as np
 
-from uvplugin.acoustic.detector import SpeechDetector
+from uvplugin.acoustic.sound import Sound
 from uvplugin.audio import SAMPLE_RATE, Samples
 from uvplugin.audio.convert import Audio, converted
 from uvplugin.audio.files import file_blocks
+from uvplugin.bundle import Bundle
+from uvplugin.contexts import Contexts
 from uvplugin.corrections import (
     MAX_CORRECTIONS,
     Correction,
@@ -23,12 +26,14 @@ from uvplugin.corrections import (
 )
 from uvplugin.engine import Engine
 from uvplugin.errors import InputError
-from uvplugin.grammar.compiler import meaning_of
-from uvplugin.grammar.loader import load_vocabulary
-from uvplugin.model import PACKAGED
+from uvplugin.grammar.answers import answers
+from uvplugin.grammar.command import meaning_of
+from uvplugin.grammar.intents import Vocabulary
+from uvplugin.grammar.loader import Assist, load_vocabulary
 from uvplugin.result import Result
-from uvplugin.stream import Stream
-from uvplugin.voice.takes import MARGIN_S, MAX_FILE_S, SilenceError, TakeReader, read_clip
+from uvplugin.stream import Stream, Verdicts
+from uvplugin.verdict import foremost
+from uvplugin.voice.takes import MARGIN_S, MAX_FILE_S, SilenceError, read_clip
 from uvplugin.yamlfile import one_of
 
 AnyPath = str | os.PathLike[str]
@@ -37,24 +42,47 @@ AnyPath = str | os.PathLike[str]
 class Recognizer:
     """Recognises and verifies the commands in intents files. Threads may share one.
 
+    ``area`` is where the microphone is, for sentences that require one.
     Raises InputError if the intents or the model cannot be used.
     """
 
-    def __init__(self, intents: AnyPath | Iterable[AnyPath], model: AnyPath | None = None) -> None:
+    def __init__(
+        self,
+        intents: AnyPath | Iterable[AnyPath],
+        model: AnyPath | None = None,
+        *,
+        area: str | None = None,
+        assist: Assist | None = None,
+    ) -> None:
         paths = [intents] if isinstance(intents, str | os.PathLike) else intents
         self._paths = list(map(Path, paths))
-        vocabulary = load_vocabulary(self._paths)
-        self.intents = frozenset(vocabulary.intents)
-        self.urgent_intents = frozenset(n for n, i in vocabulary.intents.items() if i.urgent)
-        self._detector = SpeechDetector()
-        self._engine = Engine(vocabulary, Path(model or PACKAGED), self._detector)
-        self._reader = TakeReader(self._engine.networks, self._detector)
-        self._correcting = threading.Lock()
-        self._learn()
+        self._assist = assist
+        self._bundle = Bundle(Path(model) if model else None)
+        self._changing = threading.RLock()
+        self._sounds: dict[Path, Sound] = {}
+        self.area = area
+        self.contexts = Contexts()
+        self.reload()
+
+    @property
+    def intents(self) -> frozenset[str]:
+        return frozenset(self.engine.vocabulary.intents)
+
+    @property
+    def urgent_intents(self) -> frozenset[str]:
+        return frozenset(n for n, i in self.engine.vocabulary.intents.items() if i.urgent)
+
+    def reload(self) -> None:
+        """Read the files again. Open streams go on with them; after an error, with the old ones."""
+        with self._changing:
+            engine = self._load()
+            self._teach(engine)
+            self.contexts.define(engine.vocabulary.groups)
+            self.engine = engine
 
     def stream(self, sample_rate: int = SAMPLE_RATE) -> Stream:
         """For audio that is pushed in as it comes."""
-        return Stream(self._engine, self._detector, sample_rate)
+        return Stream(Verdicts(lambda: self.engine, sample_rate), self.area)
 
     def listen(self, blocks: Iterable[Audio], sample_rate: int = SAMPLE_RATE) -> Iterator[Result]:
         """A result for each utterance, rejections included, as soon as it is decided."""
@@ -75,22 +103,10 @@ class Recognizer:
 
     def recognize_blocks(self, blocks: Iterable[Audio], sample_rate: int = SAMPLE_RATE) -> Result:
         """One result for a clip that comes in pieces: the one that matters most among its own."""
-        stream = self.stream(sample_rate)
-        results = [result for block in blocks for result in stream.accept(block)] + stream.finish()
-        nothing = Result(decision="reject", reason="no_speech", decided_s=stream.time_s)
-        best = max(results, key=self._importance, default=nothing)
-        rivals = [
-            result.candidates[0]
-            for result in results
-            if result.accepted and not result.candidates[0].means(best.candidates[0])
-        ]
-        if not rivals or best.intent in self.urgent_intents:
-            return best
-        return dataclasses.replace(
-            best.withheld("ask", "ambiguous"),
-            candidates=(best.candidates[0], rivals[0]),
-            decided_s=stream.time_s,
-        )
+        stream = Verdicts(lambda: self.engine, sample_rate)
+        verdicts = itertools.chain.from_iterable(map(stream.accept, blocks))
+        kept = [verdict._replace(evidence=None) for verdict in verdicts] + stream.finish()
+        return foremost([verdict.placed(self.area) for verdict in kept], stream.time_s).result
 
     def correct(
         self,
@@ -114,12 +130,12 @@ class Recognizer:
             slots = next((c.slots for c in result.candidates if c.intent == intent), {})
         if result.decision != "reject" and len(samples) <= MAX_FILE_S * SAMPLE_RATE:
             samples = _around(samples, result)  # the other talk in a clip is not kept
-        samples = self._reader.analyse(samples, name).samples
-        with self._correcting:
+        samples = self._bundle.reader.analyse(samples, name).samples
+        with self._changing:
             if len(self.corrections()) >= MAX_CORRECTIONS:
                 raise InputError(f"expected at most {MAX_CORRECTIONS} corrections; undo some first")
             correction = write_correction(self._paths[0], samples, intent, slots if intent else {})
-            self._learn()
+            self._teach(self.engine)
         return correction
 
     def corrections(self) -> list[Correction]:
@@ -128,24 +144,30 @@ class Recognizer:
 
     def undo(self, correction_id: str) -> None:
         """Forget a correction, and delete its clip."""
-        with self._correcting:
+        with self._changing:
             undo_correction(self._paths, correction_id)
-            self._learn()
+            self._teach(self.engine)
 
-    def _learn(self) -> None:
-        clips = []
+    def _load(self) -> Engine:
+        return self._engine_of(load_vocabulary(self._paths, assist=self._assist))
+
+    def _engine_of(self, vocabulary: Vocabulary) -> Engine:
+        if vocabulary.answers:  # a fault in their takes must not wait for the first question
+            Engine(answers(vocabulary), self._bundle)
+        return Engine(vocabulary, self._bundle, self.contexts.allow)
+
+    def _teach(self, engine: Engine) -> None:
+        clips, sounds = [], {}
         for correction in self.corrections()[-MAX_CORRECTIONS:]:
-            if correction.intent not in {None, *self.intents}:  # renamed, perhaps: do it no harm
-                continue
+            if correction.intent not in {None, *engine.vocabulary.intents}:
+                continue  # renamed, perhaps: do it no harm
             meaning = correction.intent and meaning_of(correction.intent, correction.slots)
             with contextlib.suppress(SilenceError):  # another model may hear nothing in it
-                clips.append((self._reader.read(correction.clip).sound, meaning))
-        self._engine.teach(clips)
-
-    def _importance(self, result: Result) -> tuple[bool, bool, bool, bool, float]:
-        is_urgent = result.intent in self.urgent_intents
-        is_speech = result.reason != "no_speech"
-        return is_urgent, result.accepted, result.decision == "ask", is_speech, result.confidence
+                clip = correction.clip  # its name follows from its content
+                sounds[clip] = self._sounds.get(clip) or self._bundle.reader.read(clip).sound
+                clips.append((sounds[clip], meaning))
+        self._sounds = sounds
+        engine.teach(clips)
 
 
 def _around(samples: Samples, result: Result) -> Samples:

@@ -18,9 +18,6 @@ class Candidate:
     text: str
     confidence: float
 
-    def means(self, other: "Candidate") -> bool:
-        return (self.intent, self.slots) == (other.intent, other.slots)
-
 
 @dataclass(frozen=True, kw_only=True)
 class Result:

@@ -8,9 +8,11 @@ import numpy as np
 from uvplugin.acoustic.network import PhoneScores
 from uvplugin.acoustic.phones import NO_PHONE
 from uvplugin.acoustic.sound import Sound
-from uvplugin.grammar.compiler import OTHER_SPEECH, Command, compile_grammar, compile_spotter
+from uvplugin.grammar.command import Command
+from uvplugin.grammar.compiler import compile_grammar, compile_spotter
+from uvplugin.grammar.grammar import OTHER_SPEECH
 from uvplugin.grammar.intents import Recording, Vocabulary
-from uvplugin.ranking import BEAM_NATS, MAX_TOKENS, Mark, Ranking, rank, with_marks
+from uvplugin.ranking import BEAM_NATS, MAX_TOKENS, IsActive, Mark, Ranking, rank, with_marks
 from uvplugin.search import viterbi
 from uvplugin.verify.bayes import Verifier
 from uvplugin.verify.beliefs import Belief, of_all
@@ -32,7 +34,8 @@ class Findings(NamedTuple):
 
 
 class TypedCommands:
-    def __init__(self, vocabulary: Vocabulary, verifier: Verifier) -> None:
+    def __init__(self, vocabulary: Vocabulary, verifier: Verifier, is_active: IsActive) -> None:
+        self._is_active = is_active
         self._grammar = compile_grammar(vocabulary)
         self._spotter = compile_spotter(vocabulary)
         self._verifier = verifier
@@ -43,7 +46,7 @@ class TypedCommands:
         """The whole of ``sound`` as one command."""
         if not (n_heard := len(sound.phones.spikes())):
             return Findings([])
-        ranking = rank(self._grammar, sound.phones)
+        ranking = rank(self._grammar, sound.phones, (), self._is_active)
         shortfall = sound.phones.ctc.max(axis=1).sum() - ranking.best_unfinished
         is_incomplete = (
             ranking.best_unfinished - ranking.best_finished > UNFINISHED_LEAD_NATS
@@ -54,7 +57,7 @@ class TypedCommands:
     def around(self, sound: Sound, marks: Sequence[Mark]) -> list[Belief]:
         """Commands that hold a recording at each mark, judged by the sound outside the marks."""
         rest = sound._replace(phones=sound.phones.silenced([(m.start, m.end) for m in marks]))
-        return self._weigh(rest, rank(self._grammar, rest.phones, marks), 0.0)
+        return self._weigh(rest, rank(self._grammar, rest.phones, marks, self._is_active), 0.0)
 
     def alone(self, recording: Recording) -> Command | None:
         """What a recording means with nothing around it."""

@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -28,7 +28,8 @@ class Node:
 
     @property
     def place(self) -> str:
-        return f"{self.path}:{self.node.start_mark.line + 1}"
+        mark = self.node.start_mark
+        return f"{self.path}:{mark.line + 1}" if mark else str(self.path)
 
     @property
     def is_empty(self) -> bool:
@@ -39,7 +40,7 @@ class Node:
         return isinstance(self.node, yaml.MappingNode)
 
     def error(self, message: str) -> InputError:
-        return InputError(f"{self.place}: {message}")
+        return InputError(f"{self.place}: {message}", self.path)
 
     def expected(self, what: str) -> InputError:
         if isinstance(self.node, yaml.ScalarNode):
@@ -71,6 +72,11 @@ class Node:
             else:
                 entries[name] = value
         return merged | entries
+
+    def fields(self, **readers: Callable[["Node"], Any]) -> dict[str, Any]:
+        """Each entry as its reader gives it. One without a value counts as not given."""
+        entries = self.mapping(readers)
+        return {key: readers[key](node) for key, node in entries.items() if not node.is_empty}
 
     def required(self, key: str) -> "Node":
         if (found := self.mapping().get(key)) is None:
@@ -136,12 +142,27 @@ def one_of(typed: str, choices: Collection[str]) -> str:
     return repr(close[0]) if close else f"one of: {', '.join(choices)}"
 
 
+def data_node(source: str, data: Any) -> Node:
+    """For data that does not come from a file."""
+    return Node(
+        Path(source), yaml.representer.SafeRepresenter(sort_keys=False).represent_data(data)
+    )
+
+
 def read_yaml(path: Path) -> Node:
+    return parse_yaml(path, yaml_bytes(path))
+
+
+def yaml_bytes(path: Path) -> bytes:
+    """No more than it takes to see that the file is too large."""
     try:
         with path.open("rb") as file:
-            data = file.read(MAX_FILE_BYTES + 1)
+            return file.read(MAX_FILE_BYTES + 1)
     except OSError as error:
         raise InputError.from_os_error(path, error) from error
+
+
+def parse_yaml(path: Path, data: bytes) -> Node:
     if len(data) > MAX_FILE_BYTES:
         raise InputError(f"{path}: too large; expected at most {MAX_FILE_BYTES:,} bytes")
     try:

@@ -1,33 +1,54 @@
 """The microphone, through PyAudio."""
 
-import contextlib
 import queue
-from collections.abc import Generator
+from collections.abc import Callable, Generator, Iterator
 from typing import Any
 
 import numpy as np
 
 from uvplugin.audio import SAMPLE_RATE, Samples
-from uvplugin.audio.convert import converted
+from uvplugin.audio.convert import Audio, converted
 from uvplugin.errors import InputError
 
 BLOCK_S = 0.04
 BUFFER_S = 3.0  # recording goes on while a decision is made, which is slow on a small machine
 
 
-def microphone_blocks(device: str | None = None) -> Generator[Samples]:
-    """From the default input, or the one with this number or with this text in its name."""
+def microphones() -> list[tuple[int, str]]:
+    """The number and the name of each input."""
+    audio = _pyaudio().PyAudio()
     try:
-        import pyaudio
-    except ImportError as error:
-        message = "the microphone needs PyAudio: in the checkout, pip install '.[microphone]'"
-        raise InputError(message) from error
-    chunks: queue.Queue[bytes] = queue.Queue(int(BUFFER_S / BLOCK_S))
+        return [(info["index"], info["name"]) for info in _inputs(audio)]
+    finally:
+        audio.terminate()
+
+
+def microphone_blocks(
+    device: str | None = None, on_loss: Callable[[], None] = lambda: None
+) -> Generator[Samples]:
+    """From the default input, or the one with this number or with this text in its name.
+
+    ``on_loss`` is called before the block that follows audio which there was no room for.
+    """
+    pyaudio = _pyaudio()
+    chunks: queue.Queue[tuple[bytes, bool]] = queue.Queue(int(BUFFER_S / BLOCK_S))
+    is_after_loss = False
 
     def on_chunk(chunk: bytes, *_: object) -> tuple[None, int]:
-        with contextlib.suppress(queue.Full):
-            chunks.put(chunk, timeout=BUFFER_S / 4)
+        nonlocal is_after_loss
+        try:
+            chunks.put((chunk, is_after_loss), timeout=BUFFER_S / 4)
+            is_after_loss = False
+        except queue.Full:
+            is_after_loss = True
         return None, pyaudio.paContinue
+
+    def recorded() -> Iterator[Audio]:
+        while True:
+            chunk, follows_loss = chunks.get(timeout=BUFFER_S)
+            if follows_loss:
+                on_loss()
+            yield np.frombuffer(chunk, np.int16)
 
     audio = pyaudio.PyAudio()
     try:
@@ -46,8 +67,7 @@ def microphone_blocks(device: str | None = None) -> Generator[Samples]:
             frames_per_buffer=int(rate * BLOCK_S),
             stream_callback=on_chunk,
         )
-        recorded = iter(lambda: chunks.get(timeout=BUFFER_S), None)
-        yield from converted((np.frombuffer(chunk, np.int16) for chunk in recorded), rate)
+        yield from converted(recorded(), rate)
     except OSError as error:
         raise InputError.from_os_error("microphone", error) from error
     except queue.Empty as error:
@@ -56,10 +76,21 @@ def microphone_blocks(device: str | None = None) -> Generator[Samples]:
         audio.terminate()
 
 
-def _find(audio: Any, device: str) -> Any:
+def _pyaudio() -> Any:
+    try:
+        import pyaudio
+    except ImportError as error:
+        raise InputError.lacking("the microphone", "microphone") from error
+    return pyaudio
+
+
+def _inputs(audio: Any) -> list[Any]:
     devices = map(audio.get_device_info_by_index, range(audio.get_device_count()))
-    inputs = [info for info in devices if info["maxInputChannels"]]
-    for info in inputs:
+    return [info for info in devices if info["maxInputChannels"]]
+
+
+def _find(audio: Any, device: str) -> Any:
+    for info in (inputs := _inputs(audio)):
         if (
             device == str(info["index"])
             if device.isdigit()

@@ -11,7 +11,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from uvplugin.cli import correct, enroll, evaluate, listen, recognize
+from uvplugin.cli import correct, doctor, enroll, evaluate, listen, recognize, serve
 from uvplugin.cli.arguments import UsageError
 from uvplugin.cli.output import report
 from uvplugin.config import DEFAULT_PATH, Config, load_config
@@ -63,7 +63,7 @@ def _parser() -> argparse.ArgumentParser:
         "uvplugin", description="Offline voice commands that are verified before they act."
     )
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
-    for module in (recognize, listen, enroll, correct, evaluate):
+    for module in (recognize, listen, serve, doctor, enroll, correct, evaluate):
         name = module.__name__.rpartition(".")[2]
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
         command.set_defaults(run=module.run, parser=command)

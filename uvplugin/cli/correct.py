@@ -9,7 +9,7 @@ from uvplugin.cli.arguments import UsageError, add_slots
 from uvplugin.cli.output import describe, describe_command, report
 from uvplugin.config import Config
 from uvplugin.corrections import Correction, read_corrections, undo_correction
-from uvplugin.recognizer import Recognizer
+from uvplugin.hosts.setup import recognizer_for
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -32,7 +32,7 @@ def run(args: argparse.Namespace, config: Config) -> int:
     elif args.undo is not None:
         _print(undo_correction(config.intents, args.undo), args.json, "undone: ")
     else:
-        recognizer = Recognizer(config.intents, config.model)
+        recognizer = recognizer_for(config)
         correction = recognizer.correct(args.file, args.was, dict(args.slot) or None)
         _print(correction, args.json)
         now = recognizer.recognize(correction.clip)

@@ -6,8 +6,7 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
-from uvplugin.acoustic.detector import SpeechDetector
-from uvplugin.acoustic.sound import Networks
+from uvplugin.bundle import Bundle
 from uvplugin.cli.arguments import UsageError, add_slots
 from uvplugin.cli.output import describe_command, report
 from uvplugin.cli.prompts import prompted_takes
@@ -15,10 +14,11 @@ from uvplugin.config import Config
 from uvplugin.engine import Engine
 from uvplugin.enrolment import Phrase, take_number
 from uvplugin.errors import InputError
-from uvplugin.grammar.intents import NumberRange
-from uvplugin.grammar.loader import load_vocabulary
+from uvplugin.grammar.answers import answers
+from uvplugin.grammar.intents import ANSWERS, NumberRange
+from uvplugin.grammar.loader import Assist, load_vocabulary
 from uvplugin.grammar.recordings import MAX_TAKES
-from uvplugin.model import PACKAGED
+from uvplugin.hosts.setup import assist_for
 from uvplugin.voice import advice, hmm
 from uvplugin.voice.takes import Take, TakeReader
 
@@ -63,9 +63,9 @@ def run(args: argparse.Namespace, config: Config) -> int:
 
 
 def _enrol(phrase: Phrase, args: argparse.Namespace, config: Config) -> int:
-    _prepare(phrase, config)
-    model, detector = config.model or PACKAGED, SpeechDetector()
-    reader = TakeReader(Networks(model), detector)
+    _prepare(phrase, config, assist := assist_for(config))
+    bundle = Bundle(config.model)
+    reader = bundle.reader
     if args.files:
         n_wanted, takes = len(args.files), _imported(args.files, reader)
     else:
@@ -84,24 +84,24 @@ def _enrol(phrase: Phrase, args: argparse.Namespace, config: Config) -> int:
         for problem in advice.about_take(take):
             warn(f"take {take_number(path)} {problem}")
     if added:
-        for message in _review(phrase, dict(added), config, detector):
+        for message in _review(phrase, dict(added), config, assist, bundle):
             warn(message)
         _summary(phrase, warnings, args.json)
     return 0 if len(added) == n_wanted else 1
 
 
-def _prepare(phrase: Phrase, config: Config) -> None:
+def _prepare(phrase: Phrase, config: Config, assist: Assist | None) -> None:
     """Find the mistakes in the intents before anyone has spoken in vain."""
     if not phrase.intents.exists() and phrase.intents.suffix.lower() not in {".yaml", ".yml"}:
         try:
             phrase.intents.mkdir(parents=True)
         except OSError as error:
             raise InputError.from_os_error(phrase.intents, error) from error
-    vocabulary = load_vocabulary(config.intents, may_be_empty=True)
+    vocabulary = load_vocabulary(config.intents, may_be_empty=True, assist=assist)
     if phrase.in_list:
         if isinstance(values := vocabulary.scope.lists.get(phrase.in_list), NumberRange):
             raise values.source.error(f"{{{phrase.in_list}}} is a range; expected a list of values")
-    elif phrase.name not in vocabulary.intents:
+    elif phrase.name not in {*vocabulary.intents, *ANSWERS}:
         for close in difflib.get_close_matches(phrase.name, vocabulary.intents, 1, MISSPELT):
             report(f"{phrase.name} is a new intent; did you mean {close}?")
 
@@ -115,13 +115,13 @@ def _imported(files: list[Path], reader: TakeReader) -> Iterator[Take]:
 
 
 def _review(
-    phrase: Phrase, added: dict[Path, Take], config: Config, detector: SpeechDetector
+    phrase: Phrase, added: dict[Path, Take], config: Config, assist: Assist | None, bundle: Bundle
 ) -> Iterator[str]:
     """Trains the phrase, so that the next start finds it in the cache."""
     if len(phrase.takes) < advice.ADVISED_TAKES:
         yield f"give at least {advice.ADVISED_TAKES} takes, or the phrase will often be missed"
-    vocabulary = load_vocabulary(config.intents, may_be_empty=True)
-    engine = Engine(vocabulary, config.model or PACKAGED, detector)
+    vocabulary = load_vocabulary(config.intents, may_be_empty=True, assist=assist)
+    engine = Engine(answers(vocabulary) if phrase.name in ANSWERS else vocabulary, bundle)
     new = next(iter(added))
     own = [one for one in engine.recordings if any(map(new.samefile, one.takes))]
     if not own:
@@ -147,7 +147,7 @@ def _summary(phrase: Phrase, warnings: list[str], as_json: bool) -> int:
 
 
 def _list(config: Config, as_json: bool) -> int:
-    vocabulary = load_vocabulary(config.intents, may_be_empty=True)
+    vocabulary = load_vocabulary(config.intents, may_be_empty=True, assist=assist_for(config))
     for meaning, recording in vocabulary.recorded_meanings():
         takes, place = list(map(str, recording.takes)), recording.source.place
         if as_json:

@@ -11,7 +11,7 @@ from uvplugin.cli.output import describe, report
 from uvplugin.config import Config
 from uvplugin.errors import InputError
 from uvplugin.evaluation import Tally, read_manifest
-from uvplugin.recognizer import Recognizer
+from uvplugin.hosts.setup import recognizer_for
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace, config: Config) -> int:
-    recognizer = Recognizer(config.intents, config.model)
+    recognizer = recognizer_for(config)
     clips = read_manifest(args.manifest)
     if unknown := {clip.intent for clip in clips if clip.intent} - recognizer.intents:
         names = ", ".join(sorted(unknown))

@@ -1,19 +1,16 @@
 """Listen to the microphone or a stream, and send on the accepted commands only."""
 
 import argparse
-import dataclasses
+import contextlib
+import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Generator
 from pathlib import Path
 
 from uvplugin.audio import Samples
 from uvplugin.audio.files import file_blocks, pipe_blocks
-from uvplugin.audio.microphone import microphone_blocks
-from uvplugin.cli.output import describe, report
+from uvplugin.cli.output import report, show
 from uvplugin.config import Config
-from uvplugin.hosts.delivery import Outbox
-from uvplugin.hosts.ovos import OvosBus
-from uvplugin.recognizer import Recognizer
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,28 +22,29 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace, config: Config) -> int:
-    recognizer = Recognizer(config.intents, config.model)
-    outboxes = [Outbox(config.ovos_url, OvosBus(config.ovos_url).send)] if config.ovos_url else []
-    try:
-        for result in recognizer.listen(_blocks(args.input, config.microphone)):
-            if result.intent is not None:
-                result = dataclasses.replace(result, file=args.input)
-                for outbox in outboxes:
-                    outbox.post(result, urgent=result.intent in recognizer.urgent_intents)
-                print(result.to_json() if args.json else describe(result), flush=True)
-            elif result.decision == "ask":
-                report(f"not sent: {describe(result)}")
-    finally:
-        n_lost = sum(outbox.close() for outbox in outboxes)
-    if n_lost:
-        report(f"{n_lost} of the accepted commands could not be delivered")
-    return 1 if n_lost else 0
+    from uvplugin.cli.running import running
+    from uvplugin.hosts.room import Room
+    from uvplugin.live.sources import lasting_microphone, never_blocking
+
+    is_live = args.input in (None, "-") or not Path(args.input).is_file()
+    with running(config, lambda result: show(result, args.json), hears_hosts=is_live) as run:
+        service = run.service
+        blocks: Generator[Samples | None]
+        if args.input is None:
+            blocks = lasting_microphone(config.microphone, service.health)
+        else:
+            blocks = never_blocking(_blocks(args.input)) if is_live else _blocks(args.input)
+        # With no host, whoever reads standard output is taken to read standard error as well.
+        is_read = sys.stderr.isatty() or not (
+            service.hosts or config.say or "JOURNAL_STREAM" in os.environ
+        )
+        with contextlib.closing(blocks):
+            Room(service, report, is_read, args.input).listen(blocks)
+    return run.status
 
 
-def _blocks(source: str | None, microphone: str | None) -> Iterator[Samples]:
-    if source is None:
-        yield from microphone_blocks(microphone)
-    elif source == "-":
+def _blocks(source: str) -> Generator[Samples]:
+    if source == "-":
         with open(sys.stdin.fileno(), "rb", closefd=False) as pipe:
             yield from pipe_blocks(pipe)
     else:

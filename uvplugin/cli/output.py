@@ -11,6 +11,11 @@ def report(problem: object) -> None:
     print(f"uvplugin: {problem}", file=sys.stderr, flush=True)
 
 
+def show(result: Result, as_json: bool) -> None:
+    sys.stdout.write(f"{result.to_json() if as_json else describe(result)}\n")
+    sys.stdout.flush()
+
+
 def describe(result: Result) -> str:
     if result.accepted:
         return f"accept {_candidate(result.candidates[0])}"

@@ -43,21 +43,24 @@ def _record(blocks: Iterator[Samples], endpointer: Endpointer, pause_s: float) -
     heard = []
     for block in blocks:
         heard.append(block)
-        _show(f"\r{_meter(block)}")
+        show_meter(f"\r{meter(block)}")
         is_over = [endpointer.pause_steps * SCORE_S >= pause_s for _ in endpointer.steps(block)]
         if any(is_over) or endpointer.time_s >= (MAX_FILE_S if endpointer.utterance else WAIT_S):
             break
-    _show("\n")
+    show_meter("\n")
     return np.concatenate(heard)[: MAX_FILE_S * SAMPLE_RATE]
 
 
-def _meter(samples: Samples) -> str:
-    peak = float(np.abs(samples).max(initial=0))
-    decibels = max(20 * np.log10(peak + 1e-9), -METER_DB)
+def peak_db(samples: Samples) -> float:
+    return float(20 * np.log10(np.abs(samples).max(initial=1e-6)))
+
+
+def meter(samples: Samples) -> str:
+    decibels = max(peak_db(samples), -METER_DB)
     bar = "#" * round(METER_WIDTH * min(1, 1 + decibels / METER_DB))
-    return f"[{bar:<{METER_WIDTH}}] {decibels:3.0f} dB {'too loud' if peak > 0.99 else '':<8}"
+    return f"[{bar:<{METER_WIDTH}}] {decibels:3.0f} dB {'too loud' if decibels > -0.1 else '':<8}"
 
 
-def _show(text: str) -> None:
+def show_meter(text: str) -> None:
     if sys.stderr.isatty():
         print(text, end="", file=sys.stderr, flush=True)

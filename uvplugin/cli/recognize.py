@@ -5,7 +5,7 @@ import argparse
 from uvplugin.cli.output import describe, report
 from uvplugin.config import Config
 from uvplugin.errors import InputError
-from uvplugin.recognizer import Recognizer
+from uvplugin.hosts.setup import recognizer_for
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -13,7 +13,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace, config: Config) -> int:
-    recognizer = Recognizer(config.intents, config.model)
+    recognizer = recognizer_for(config)
     status = 0
     for file in args.files:
         try:

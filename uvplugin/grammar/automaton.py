@@ -87,3 +87,38 @@ class Automaton(Generic[Symbol, Outcome]):
             outcomes = dict.fromkeys(self._outcomes[n] for n in subset if n in self._outcomes)
             states.append(State({s: number(nodes) for s, nodes in targets.items()}, list(outcomes)))
         return states
+
+
+def minimised(states: list[State[Symbol, Outcome]]) -> list[State[Symbol, Outcome]]:
+    """Without dead ends, and with one copy of each ending that has no loop. It starts at 0."""
+    sources: list[list[int]] = [[] for _ in states]
+    for at, state in enumerate(states):
+        for target in state.arcs.values():
+            sources[target].append(at)
+    alive = {at for at, state in enumerate(states) if state.outcomes}
+    todo = list(alive)
+    while todo:
+        new = set(sources[todo.pop()]) - alive
+        alive |= new
+        todo += new
+    arcs = [{s: target for s, target in state.arcs.items() if target in alive} for state in states]
+
+    # From the ends backwards, so that a state's targets have been merged before it is compared.
+    same = list(range(len(states)))
+    endings: dict[Hashable, int] = {}
+    n_open = list(map(len, arcs))
+    todo = [at for at in sorted(alive) if not n_open[at]]
+    while todo:
+        at = todo.pop()
+        onward = frozenset((symbol, same[target]) for symbol, target in arcs[at].items())
+        same[at] = endings.setdefault((onward, tuple(states[at].outcomes)), at)
+        for source in sources[at]:
+            n_open[source] -= 1
+            if not n_open[source]:
+                todo.append(source)
+    kept = dict.fromkeys(same[at] for at in (0, *sorted(alive)))
+    numbers = {at: number for number, at in enumerate(kept)}
+    return [
+        State({s: numbers[same[target]] for s, target in arcs[at].items()}, states[at].outcomes)
+        for at in kept
+    ]

@@ -1,107 +1,40 @@
-"""Word automata to one graph of CTC states, and that graph's paths back to commands."""
+"""Word automata to one graph of CTC states."""
 
+import functools
 import hashlib
 import json
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
-from uvplugin.acoustic.phones import NO_PHONE, PHONES, Pronunciation
+from uvplugin.acoustic.phones import NO_PHONE
 from uvplugin.errors import InputError
 from uvplugin.grammar import templates
-from uvplugin.grammar.automaton import TooLargeError
+from uvplugin.grammar.automaton import TooLargeError, minimised
+from uvplugin.grammar.cache import cached
 from uvplugin.grammar.decoys import NEGATIONS, OPPOSITES
-from uvplugin.grammar.intents import Block, Intent, Recording, Risk, Vocabulary
-from uvplugin.grammar.lexicon import SUFFIX_S, Lexicon
+from uvplugin.grammar.grammar import FIRST_MARK, OTHER_SPEECH, Grammar, Label, Stop
+from uvplugin.grammar.intents import Block, Recording, Vocabulary
+from uvplugin.grammar.lexicon import Lexicon
 from uvplugin.grammar.phone_tree import PhoneTree
 from uvplugin.grammar.templates import DECOY, Slot, Value, Words
 from uvplugin.grammar.variants import VARIANT_LOG_WEIGHT, variants
-from uvplugin.search.graph import START, Graph, GraphBuilder
-from uvplugin.search.viterbi import Path
+from uvplugin.search.graph import START, GraphBuilder
 
 MAX_GRAPH_STATES = 3_000_000
 MAX_RECORDINGS = 500
-OTHER_SPEECH = len(PHONES)  # the column that a spotting graph scores surrounding talk from
-FIRST_MARK = OTHER_SPEECH + 1  # from here, a column for each recording says where it was heard
-
-
-class Stop(NamedTuple):
-    """The end of a sentence, a list value or a skip word."""
-
-    outcome: Block | Value | None
-    can_go_on: bool
-
-
-class SpokenWord(NamedTuple):
-    text: str
-    phones: Pronunciation
-    recording: Recording | None = None  # such a word has no phones
-
-
-@dataclass(frozen=True)
-class Command:
-    """What one path through the graph says."""
-
-    intent: Intent
-    slots: dict[str, Any]
-    value_risks: list[Risk]
-    words: list[SpokenWord]
-    can_go_on: bool
-    is_decoy: bool
-    is_recorded: bool  # as a whole, not just a list value in it
-
-    @property
-    def text(self) -> str:
-        return " ".join(word.text for word in self.words).replace(f" {SUFFIX_S}", SUFFIX_S)
-
-    @property
-    def meaning(self) -> str:
-        return meaning_of(self.intent.name, self.slots)
-
-    @property
-    def typed_words(self) -> list[SpokenWord]:
-        return [word for word in self.words if word.recording is None]
-
-
-def meaning_of(intent: str, slots: dict[str, Any]) -> str:
-    """Equal for commands that do the same."""
-    return json.dumps([intent, slots], sort_keys=True)
-
-
-@dataclass(frozen=True)
-class Grammar:
-    graph: Graph
-    labels: Sequence[str | Recording | Stop]
-    recordings: Sequence[Recording]  # in the order of their columns
-
-    def command(self, path: Path) -> Command:
-        phones = [(start, p) for p, start, _ in path.segments.tolist() if 0 < p < OTHER_SPEECH]
-        words: list[SpokenWord] = []
-        values: list[Value] = []
-        can_go_on, word_start = False, 0
-        for index, frame in path.labels:
-            if isinstance(label := self.labels[index], str):
-                said = tuple(phone for start, phone in phones if word_start <= start < frame)
-                words.append(SpokenWord(label, said))
-                can_go_on, word_start = False, frame
-            elif isinstance(label, Recording):
-                words.append(SpokenWord(label.text, (), label))
-                can_go_on, word_start = False, frame
-            else:
-                can_go_on |= label.can_go_on
-                if isinstance(label.outcome, Value):
-                    values.append(label.outcome)
-        assert isinstance(label, Stop) and isinstance(label.outcome, Block)
-        block = label.outcome
-        slots = block.slots | {value.slot: value.out for value in values if value is not DECOY}
-        risks = [value.risk for value in values if value.risk]
-        is_recorded = any(word.recording is one for word in words for one in block.sentences)
-        return Command(block.intent, slots, risks, words, can_go_on, DECOY in values, is_recorded)
 
 
 def compile_grammar(vocabulary: Vocabulary) -> Grammar:
-    """Each path is one command, with nothing but silence and skip words around it."""
-    return _Compiler(vocabulary).compile(vocabulary.blocks, spotting=False)
+    """Each path is one command, with nothing but silence and skip words around it.
+
+    The stock sentences are compiled by themselves, so that editing the user's does not repeat that.
+    """
+
+    def part(blocks: list[Block]) -> Grammar:
+        return cached(vocabulary, blocks, lambda: _Compiler(vocabulary).compile(blocks, False))
+
+    own = [block for block in vocabulary.blocks if not block.is_stock]
+    stock = [block for block in vocabulary.blocks if block.is_stock]
+    return functools.reduce(Grammar.beside, map(part, [own, stock] if stock else [own]))
 
 
 def compile_spotter(vocabulary: Vocabulary) -> Grammar | None:
@@ -120,7 +53,7 @@ class _Compiler:
         self._vocabulary = vocabulary
         self._lexicon = Lexicon(vocabulary.pronunciations)
         self._builder = GraphBuilder()
-        self._labels: dict[str | Recording | Stop, int] = {}
+        self._labels: dict[Label, int] = {}
         self._marks: dict[Recording, int] = {}
         self._lists: dict[Slot, int] = {}
         self._skip_entry: int | None = None
@@ -157,7 +90,7 @@ class _Compiler:
         belong to its caller and no sequence of frames has two paths.
         """
         builder = self._builder
-        states = words.determinised()
+        states = minimised(words.determinised())
         arrivals = [builder.silent() for _ in states]
         departures = []
         for state, arrival in zip(states, arrivals, strict=True):
@@ -168,13 +101,14 @@ class _Compiler:
                 departure = builder.silent(arrival, builder.emitting(NO_PHONE, arrival))
             departures.append(departure)
             if is_sentence and self._skip_entry is not None:
-                builder.call(departure, self._skip_entry, arrival)
+                builder.call(departure, self._skip_entry, arrival, self._label(None))
             for outcome in state.outcomes:
                 self._stop(departure if is_sentence else arrival, Stop(outcome, bool(state.arcs)))
             tree = PhoneTree(builder, departure)
             for symbol, target in state.arcs.items():
                 if isinstance(symbol, Slot):
-                    builder.call(departure, self._list_entry(symbol), arrivals[target])
+                    entry = self._list_entry(symbol)
+                    builder.call(departure, entry, arrivals[target], self._label(None))
                     continue
                 if isinstance(symbol, Recording):
                     builder.connect(self._mark(symbol, departure), arrivals[target])
@@ -212,14 +146,18 @@ class _Compiler:
                 if self._after is not None:
                     builder.connect(end, self._after)
             case Value(slot=slot, out=out):
-                builder.leave(source, label=label, meaning=_meaning(slot, out))
+                builder.leave(
+                    source,
+                    label=label,
+                    meaning=_meaning(slot, out) if slot or stop.outcome is DECOY else 0,
+                )
             case None:
-                builder.leave(source)
+                builder.leave(source, label=label)
 
     def _list_entry(self, slot: Slot) -> int:
         if slot not in self._lists:
             self._lists[slot] = self._add(templates.slot_values(slot, self._lexicon))
         return self._lists[slot]
 
-    def _label(self, label: str | Recording | Stop) -> int:
+    def _label(self, label: Label) -> int:
         return self._labels.setdefault(label, len(self._labels))

@@ -7,11 +7,15 @@ from pathlib import Path
 from typing import Any, Literal
 
 from hassil.expression import Expression
+from hassil.util import check_excluded_context, check_required_context
 
+from uvplugin.grammar.home import Home
 from uvplugin.yamlfile import Node
 
 Risk = Literal["low", "normal", "high"]
 RISKS: tuple[Risk, ...] = ("low", "normal", "high")
+DEFAULT_GROUP = "default"
+YES, NO = ANSWERS = ("AnswerYes", "AnswerNo")  # intents that answer a question, and are no commands
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,12 @@ class ListValue:
     template: Template | Recording
     out: Any  # None: the words that were said
     risk: Risk | None = None
+    context: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Wildcard:
+    """Any text, which a closed grammar cannot hear."""
 
 
 @dataclass(frozen=True)
@@ -43,7 +53,7 @@ class NumberRange:
     source: Node = field(compare=False)
 
 
-SlotList = list[ListValue] | NumberRange
+SlotList = list[ListValue] | NumberRange | Wildcard
 
 
 @dataclass
@@ -54,6 +64,8 @@ class Intent:
     risk: Risk | None = None
     confirm: bool | None = None
     urgent: bool | None = None
+    group: str | None = None
+    question: str | None = None
     typed: list[str] = field(default_factory=list)  # its templates, as they were written
 
 
@@ -61,6 +73,31 @@ class Intent:
 class Scope:
     rules: ChainMap[str, Template] = field(default_factory=ChainMap)
     lists: ChainMap[str, SlotList] = field(default_factory=ChainMap)
+    home: Home = field(default_factory=Home)
+    risks: dict[str, Risk] = field(default_factory=dict)  # by the name_key of a value or an entity
+
+
+@dataclass(frozen=True)
+class Conditions:
+    """hassil's ``requires_context`` and ``excludes_context``."""
+
+    required: dict[str, Any] = field(default_factory=dict)
+    excluded: dict[str, Any] = field(default_factory=dict)
+
+    def allow(self, context: dict[str, Any]) -> bool:
+        """As far as ``context`` goes."""
+        return check_required_context(
+            self.required, context, allow_missing_keys=True
+        ) and check_excluded_context(self.excluded, context)
+
+    @property
+    def slots(self) -> dict[str, str]:
+        """The slots that the context fills, each with its key."""
+        return {
+            slot if isinstance(slot, str) else key: key
+            for key, wanted in self.required.items()
+            if isinstance(wanted, dict) and (slot := wanted.get("slot"))
+        }
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,6 +108,9 @@ class Block:
     sentences: list[Template | Recording]
     slots: dict[str, Any]
     scope: Scope
+    conditions: Conditions = field(default_factory=Conditions)
+    response: str = "default"
+    is_stock: bool = False
 
 
 @dataclass
@@ -80,10 +120,14 @@ class Vocabulary:
     scope: Scope = field(default_factory=Scope)
     skip_words: list[Template] = field(default_factory=list)
     pronunciations: dict[str, list[Node]] = field(default_factory=dict)
+    answers: list[Block] = field(default_factory=list)  # the user's own ways to say yes and no
+    groups: dict[str, bool] = field(default_factory=dict)  # whether each is on at the start
+    responses: dict[tuple[str, str], str] = field(default_factory=dict)  # by intent and key
+    notes: list[str] = field(default_factory=list)  # what was left out, and why
 
     def recorded_meanings(self) -> Iterator[tuple[dict[str, Any], Recording]]:
         """Each recording with its intent and slots. A list value has no intent."""
-        for block in self.blocks:
+        for block in self.blocks + self.answers:
             for sentence in block.sentences:
                 if isinstance(sentence, Recording):
                     yield {"intent": block.intent.name, "slots": block.slots}, sentence

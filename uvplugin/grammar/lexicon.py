@@ -6,6 +6,7 @@ import re
 from collections.abc import Mapping
 
 from uvplugin.acoustic.phones import PHONE_IDS, PHONES, Pronunciation
+from uvplugin.errors import InputError
 from uvplugin.grammar.dictionary import Dictionary
 from uvplugin.grammar.spelling import Speller
 from uvplugin.grammar.spoken import (
@@ -15,7 +16,7 @@ from uvplugin.grammar.spoken import (
     spoken_forms,
     written_key,
 )
-from uvplugin.yamlfile import Node
+from uvplugin.yamlfile import Node, data_node
 
 MAX_WORD_CHARS = 60
 SUFFIX_S = "'s"  # what follows the slot in "{name}'s" or "{name}s"
@@ -35,6 +36,14 @@ class Lexicon:
 
     def spoken_forms(self, token: str, source: Node) -> list[Phrase]:
         return [(key,)] if (key := written_key(token)) in self._overrides else _forms(token, source)
+
+    def can_say(self, text: str) -> bool:
+        source = data_node("", text)
+        try:
+            forms = [form for token in text.split() for form in self.spoken_forms(token, source)]
+        except InputError:
+            return False
+        return any(forms)
 
     def pronunciations(self, word: str) -> tuple[Pronunciation, ...]:
         """Of a word from ``spoken_forms``."""

@@ -1,7 +1,9 @@
 """Where takes lie: the ``recordings`` key, and the folder that uvplugin itself writes to."""
 
+from collections.abc import Collection
 from pathlib import Path
 
+from uvplugin.errors import TakeError
 from uvplugin.grammar.intents import Recording
 from uvplugin.yamlfile import Node
 
@@ -19,12 +21,17 @@ def takes_in(folder: Path) -> list[Path]:
     return sorted(files, key=lambda file: (len(file.name), file.name))
 
 
-def read_recording(node: Node, text: str) -> Recording:
+def read_recording(node: Node, text: str, without: Collection[Path]) -> Recording | None:
+    """None if all its takes are among ``without``."""
     takes: dict[Path, Path] = {}
     for item in node.sequence():
-        if not (path := item.file()).exists():
-            raise item.error(f"{path} does not exist; expected an audio file, or a folder of them")
-        takes |= {take.resolve(): take for take in (takes_in(path) if path.is_dir() else [path])}
-    if not 1 <= len(takes) <= MAX_TAKES:
+        if (path := item.file()) in without:
+            continue
+        if not (found := takes_in(path) if path.is_dir() else [path] * path.exists()):
+            problem = "holds no takes" if path.is_dir() else "does not exist"
+            wanted = "expected an audio file, or a folder of them"
+            raise TakeError(f"{item.place}: {path} {problem}; {wanted}", path)
+        takes |= {take.resolve(): take for take in found if take not in without}
+    if len(takes) > MAX_TAKES or not node.sequence():
         raise node.error(f"expected 1 to {MAX_TAKES} takes of one phrase, found {len(takes)}")
-    return Recording(tuple(takes.values()), text, node)
+    return Recording(tuple(takes.values()), text, node) if takes else None

@@ -45,12 +45,14 @@ class UnspeakableError(ValueError):
     pass
 
 
+@functools.lru_cache(maxsize=8192)
 def written_key(token: str) -> str:
     """What ``pronunciations`` is looked up by: no case, and no punctuation at the ends."""
     token = unicodedata.normalize("NFC", token).lower().replace("\u2019", "'")
     return re.sub(r"^\W+|\W+$", "", token)
 
 
+@functools.lru_cache(maxsize=8192)
 def spoken_forms(token: str) -> list[Phrase]:
     """For text without spaces. Punctuation alone is said as nothing."""
     letters = unicodedata.normalize("NFKD", token.translate(_LATIN))

@@ -1,8 +1,9 @@
 """Sentence templates to automata over spoken words, without listing their sentences."""
 
+import functools
 import itertools
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -18,9 +19,19 @@ from hassil.expression import (
 
 from uvplugin.grammar.automaton import Automaton, TooLargeError
 from uvplugin.grammar.decoys import NUMBERS
-from uvplugin.grammar.intents import Block, NumberRange, Recording, Risk, Scope, SlotList, Template
+from uvplugin.grammar.intents import (
+    Block,
+    ListValue,
+    NumberRange,
+    Recording,
+    Risk,
+    Scope,
+    SlotList,
+    Template,
+    Wildcard,
+)
 from uvplugin.grammar.lexicon import SUFFIX_S, Lexicon
-from uvplugin.grammar.loader import number_range
+from uvplugin.grammar.lists import number_range
 from uvplugin.grammar.spoken import number_forms
 from uvplugin.yamlfile import Node, one_of
 
@@ -30,39 +41,78 @@ MAX_STEPS = 200_000  # parts of one template, with its rules expanded
 _AFTER_SLOT = "\0"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Slot:
-    """A place for one value of a list. Equal slots share one copy of the list."""
+    """A place for one value of a list. Sentences that share a slot share one copy of the list."""
 
-    name: str
-    list_key: int | str
-    values: SlotList = field(compare=False)
-    scope: Scope = field(compare=False)
+    name: str | None  # None: what is said there is not reported
+    values: list[ListValue] | NumberRange
+    scope: Scope
 
 
 @dataclass(frozen=True, eq=False)
 class Value:
-    slot: str
+    slot: str | None
     out: Any
     risk: Risk | None = None
+    context: dict[str, Any] = field(default_factory=dict)
 
 
-DECOY = Value("", None)  # marks a path that must not be acted on
+DECOY = Value(None, None)  # marks a path that must not be acted on
 
 Words = Automaton[str | Slot | Recording, Block | Value | None]
 # hassil's chunks are not words ("light[s]"), so each node is keyed by its unfinished word.
 Frontier = dict[str, int]
 
 
-def sentences(blocks: Iterable[Block], lexicon: Lexicon) -> Words:
-    words = Words()
+class _Slots:
+    """Splits each list by which blocks' conditions its values meet, so that none is copied."""
+
+    def __init__(self, blocks: Sequence[Block]) -> None:
+        self._conditions = list({repr(b.conditions): b.conditions for b in blocks}.values())
+        self._made: dict[tuple[str | None, int | str], list[Slot]] = {}
+
+    def of(self, block: Block, reference: ListReference, source: Node) -> list[Slot]:
+        name, lists = reference.list_name, block.scope.lists
+        bounds = reference.get_inline_range()
+        if not bounds and name not in lists:
+            known = one_of(name, lists) if lists else "its definition"
+            raise source.error(f"unknown list {{{name}}}; expected {known} in 'lists'")
+        slot = None if reference.is_capture else reference.slot_name
+        if (key := (slot, name if bounds else id(lists[name]))) not in self._made:
+            numbers = bounds and NumberRange(tuple(number_range(source, *bounds)), None, source)
+            parts = self._parts(numbers or lists[name])
+            self._made[key] = [Slot(slot, part, block.scope) for part in parts]
+        return [
+            slot
+            for slot in self._made[key]
+            if isinstance(slot.values, NumberRange)
+            or block.conditions.allow(slot.values[0].context)
+        ]
+
+    def _parts(self, values: SlotList) -> Sequence[list[ListValue] | NumberRange]:
+        if not isinstance(values, list):
+            return [] if isinstance(values, Wildcard) else [values]
+        parts: dict[tuple[bool, ...], list[ListValue]] = {}
+        for value in values:
+            met = tuple(conditions.allow(value.context) for conditions in self._conditions)
+            parts.setdefault(met, []).append(value)
+        return list(parts.values())
+
+
+def sentences(blocks: Sequence[Block], lexicon: Lexicon) -> Words:
+    words, slots = Words(), _Slots(blocks)
     starts: dict[str, int] = {}
     for block in blocks:
         if block.intent.name not in starts:
             starts[block.intent.name] = words.node(0)
         start = starts[block.intent.name]
+        slots_of = functools.partial(slots.of, block)
         end = words.node(
-            *(_Expander(words, lexicon, block.scope).add(t, start) for t in block.sentences)
+            *(
+                _Expander(words, lexicon, block.scope, slots_of).add(t, start)
+                for t in block.sentences
+            )
         )
         words.end(end, block)
         if block.intent.urgent:
@@ -90,23 +140,30 @@ def slot_values(slot: Slot, lexicon: Lexicon) -> Words:
             words.end(words.chain(0, number_forms(number)[0]), DECOY)
         return words
     for entry in slot.values:
-        expander = _Expander(words, lexicon, slot.scope, in_list=True)
+        expander = _Expander(words, lexicon, slot.scope)
         source = entry.template.source
         if entry.out is None and isinstance(entry.template, Template):
             for text in expander.wordings(entry.template):
                 end = expander.add(Template(TextChunk(text), source), 0)
-                words.end(end, Value(slot.name, text, entry.risk))
+                words.end(end, Value(slot.name, text, entry.risk, entry.context))
         else:
-            words.end(expander.add(entry.template, 0), Value(slot.name, entry.out, entry.risk))
+            value = Value(slot.name, entry.out, entry.risk, entry.context)
+            words.end(expander.add(entry.template, 0), value)
     return words
 
 
 class _Expander:
-    def __init__(self, words: Words, lexicon: Lexicon, scope: Scope, in_list: bool = False) -> None:
+    def __init__(
+        self,
+        words: Words,
+        lexicon: Lexicon,
+        scope: Scope,
+        slots_of: Callable[[ListReference, Node], list[Slot]] | None = None,
+    ) -> None:
         self._words = words
         self._lexicon = lexicon
         self._scope = scope
-        self._in_list = in_list
+        self._slots_of = slots_of
         self._open_rules: list[str] = []
         self._n_steps = 0
         self._keep_spaces = False
@@ -153,8 +210,12 @@ class _Expander:
             case RuleReference():
                 return self._rule(expression.rule_name, frontier, source)
         assert isinstance(expression, ListReference)
-        slot = self._slot(expression, source)
-        return {_AFTER_SLOT: self._words.chain(self._end_word(frontier, source), [slot])}
+        if self._slots_of is None:
+            name = expression.list_name
+            raise source.error(f"{{{name}}} is inside a list value; expected words and rules only")
+        start = self._end_word(frontier, source)
+        ends = [self._words.chain(start, [slot]) for slot in self._slots_of(expression, source)]
+        return {_AFTER_SLOT: self._words.node(*ends)}
 
     def _text(self, text: str, frontier: Frontier, source: Node) -> Frontier:
         first, *rest = [text] if self._keep_spaces else re.split(r"\s+", text)
@@ -202,15 +263,3 @@ class _Expander:
         frontier = self._expand(rule.expression, frontier, rule.source)
         self._open_rules.pop()
         return frontier
-
-    def _slot(self, reference: ListReference, source: Node) -> Slot:
-        name, lists = reference.list_name, self._scope.lists
-        if self._in_list:
-            raise source.error(f"{{{name}}} is inside a list value; expected words and rules only")
-        if bounds := reference.get_inline_range():
-            numbers = NumberRange(tuple(number_range(source, *bounds)), None, source)
-            return Slot(reference.slot_name, name, numbers, self._scope)
-        if name not in lists:
-            known = one_of(name, lists) if lists else "its definition"
-            raise source.error(f"unknown list {{{name}}}; expected {known} in 'lists'")
-        return Slot(reference.slot_name, id(lists[name]), lists[name], self._scope)

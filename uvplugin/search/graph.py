@@ -29,6 +29,26 @@ class Graph:
     n_columns: int
 
 
+def either(first: Graph, second: Graph) -> Graph:
+    """The paths of both. Columns and labels keep their numbers."""
+    shift = 1 + len(first.columns)
+    firsts = [
+        np.array([0]),
+        first.first_successor[:-1] + 2,
+        second.first_successor + 2 + len(first.successors),
+    ]
+    successors = [np.array([1, shift]), first.successors + 1, second.successors + shift]
+    return Graph(
+        np.concatenate([np.array([SILENT], np.int32), first.columns, second.columns]),
+        np.concatenate([np.array([NO_LABEL], np.int32), first.labels, second.labels]),
+        np.concatenate([np.zeros(1, np.uint64), first.meanings, second.meanings]),
+        np.concatenate([np.zeros(1, np.float32), first.log_weights, second.log_weights]),
+        np.concatenate(firsts, dtype=np.int32),
+        np.concatenate(successors, dtype=np.int32),
+        max(first.n_columns, second.n_columns),
+    )
+
+
 class GraphBuilder:
     """Every cycle must pass through an emitting state."""
 
@@ -64,10 +84,10 @@ class GraphBuilder:
         """The end of a sub-graph."""
         return self._add(RETURN, sources, label, meaning)
 
-    def call(self, source: int, entry: int, resume: int) -> None:
+    def call(self, source: int, entry: int, resume: int, label: int = NO_LABEL) -> None:
         if max(self._columns[entry], self._columns[resume]) >= 0:
             raise ValueError("a call must enter and resume at silent states")
-        state = self._add(CALL, (source,))
+        state = self._add(CALL, (source,), label)
         self.connect(state, entry)
         self.connect(state, resume)
 

@@ -6,28 +6,16 @@ linear in the evidence. The weights are fitted directly and kept at zero or abov
 evidence can never raise the confidence, as it can between unequal Gaussians.
 """
 
-import zipfile
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from uvplugin.errors import InputError
+from uvplugin.storage import read_arrays
 from uvplugin.verify.beliefs import of_all
 from uvplugin.verify.ncm import TriphoneStatistics, Vector
 
 FILE_NAME = "verifier.npz"
-
-
-def read_arrays(path: Path, names: Sequence[str]) -> list[NDArray[Any]]:
-    try:
-        with np.load(path) as stored:
-            return [stored[name] for name in names]
-    except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile) as error:
-        raise InputError(f"{path}: expected a file as docs/training.md makes ({error})") from error
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from uvplugin.grammar.compiler import Command
+from uvplugin.grammar.command import Command
 from uvplugin.ranking import N_RANKS
 
 

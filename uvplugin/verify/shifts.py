@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from uvplugin.grammar.compiler import Command
+from uvplugin.grammar.command import Command
 from uvplugin.verify.beliefs import Belief
 from uvplugin.verify.risk import stakes
 

@@ -8,7 +8,7 @@ import numpy as np
 from uvplugin.acoustic.network import SCORE_S
 from uvplugin.audio import Samples
 from uvplugin.engine import Engine
-from uvplugin.grammar.compiler import Command
+from uvplugin.grammar.command import Command
 from uvplugin.grammar.intents import Recording
 from uvplugin.voice.takes import Take
 

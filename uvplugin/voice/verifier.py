@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from uvplugin.verify.bayes import read_arrays
+from uvplugin.storage import read_arrays
 from uvplugin.verify.beliefs import of_all
 from uvplugin.verify.ncm import Vector
 

@@ -1,0 +1,57 @@
+import csv
+import ctypes
+import functools
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from tests.helpers import lacking, speech_sets
+from uvplugin import Recognizer
+from uvplugin.audio.files import read_audio
+
+CLONE_NEWNET = 0x4000_0000
+
+
+@pytest.fixture(scope="session")
+def loopback_only():
+    """From here on, the tests and their programs have a network of their own, with no way out.
+
+    The real hosts have public servers among their defaults, and may listen on every interface.
+    """
+    if sys.platform != "linux" or not shutil.which("ip") or ctypes.CDLL(None).unshare(CLONE_NEWNET):
+        lacking("root and iproute2 on Linux, for a network namespace")
+    subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
+
+
+@pytest.fixture(scope="session")
+def real():
+    """Real speech: the words or phrases of the sets one after another, or "chatter"."""
+    data = speech_sets()
+
+    @functools.cache
+    def word(text):
+        for folder in (data / "phrases", data / "short-words"):
+            recognizer = Recognizer(folder / "intents.yaml")
+            with (folder / "manifest.tsv").open() as file:
+                rows = [row for row in csv.DictReader(file, delimiter="\t") if row["text"] == text]
+            for row in rows:  # these tests are about the hosts, so the first clear one will do
+                samples = read_audio(folder / row["file"])
+                if (result := recognizer.recognize(samples)).confidence > 0.98 and result.accepted:
+                    cut = samples[
+                        max(int(16000 * result.start_s) - 800, 0) : int(16000 * result.end_s) + 800
+                    ]
+                    return 0.4 * cut / np.abs(cut).max()
+        raise LookupError(text)
+
+    def say(*texts):
+        if texts == ("chatter",):
+            clips = [read_audio(sorted((data / "chatter" / "audio").iterdir())[1])]
+        else:
+            clips = list(map(word, texts))
+        samples = np.concatenate([np.zeros(24_000), *clips, np.zeros(32_000)])
+        return samples + np.random.default_rng(0).normal(0, 3e-4, len(samples))
+
+    return say

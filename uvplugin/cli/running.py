@@ -1,0 +1,42 @@
+"""The life of a service that has a process to itself."""
+
+import contextlib
+import logging
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from uvplugin.cli.output import report
+from uvplugin.config import Config
+from uvplugin.hosts.service import Service
+from uvplugin.result import Result
+
+# A decision gives up the interpreter's lock hundreds of times. While a reload compiles in another
+# thread, it waits this long to get it back each time.
+SWITCH_S = 0.0005
+
+
+@dataclass
+class Run:
+    service: Service
+    status: int = 0
+
+
+@contextlib.contextmanager
+def running(config: Config, show: Callable[[Result], None], hears_hosts: bool) -> Iterator[Run]:
+    logging.getLogger("uvplugin").setLevel(logging.INFO)
+    sys.setswitchinterval(SWITCH_S)
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    run = Run(service := Service(config, show=show, hears_hosts=hears_hosts))
+    # From a thread, as the signal may come while this one holds the event's lock.
+    signal.signal(signal.SIGTERM, lambda *_: threading.Thread(target=service.stopping.set).start())
+    try:
+        service.start()
+        yield run
+    finally:
+        was_stopped = service.stopping.is_set()
+        if (n_lost := service.close()) and not was_stopped:
+            report(f"{n_lost} of the accepted commands could not be delivered")
+            run.status = 1

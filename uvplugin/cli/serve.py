@@ -1,0 +1,44 @@
+"""Be the speech-to-text and intent service of Home Assistant's Assist, over Wyoming."""
+
+import argparse
+import contextlib
+import dataclasses
+
+from uvplugin.cli.arguments import UsageError
+from uvplugin.cli.output import report, show
+from uvplugin.config import Config
+from uvplugin.errors import InputError
+from uvplugin.hosts.settings import WYOMING_URI, Address, WyomingSettings
+from uvplugin.result import Result
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--uri", help=f"where to listen; default: hosts.wyoming.uri, or {WYOMING_URI}"
+    )
+
+
+def run(args: argparse.Namespace, config: Config) -> int:
+    from uvplugin.cli.running import running
+
+    try:
+        from uvplugin.hosts.wyoming.server import Server, listening_socket
+    except ImportError as error:
+        raise InputError.lacking("serve", "home-assistant") from error
+
+    def note(result: Result) -> None:
+        with contextlib.suppress(OSError):  # a closed log must not stop the command
+            show(result, args.json)
+
+    settings = config.hosts.wyoming or WyomingSettings()
+    if args.uri:
+        try:
+            settings = dataclasses.replace(settings, uri=Address.parse(args.uri, WYOMING_URI))
+        except ValueError as error:
+            raise UsageError(f"--uri: {error}") from error
+    config = dataclasses.replace(config, hosts=dataclasses.replace(config.hosts, wyoming=settings))
+    with listening_socket(settings) as listener, running(config, note, hears_hosts=False) as run:
+        host, port, *_ = listener.getsockname()
+        report(f"serving on tcp://{f'[{host}]' if ':' in host else host}:{port}")
+        Server(listener, settings, run.service).run()
+    return run.status

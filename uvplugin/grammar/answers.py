@@ -1,0 +1,36 @@
+"""The small vocabulary that is listened for while a question is open."""
+
+from collections.abc import Mapping, Sequence
+
+from hassil.expression import TextChunk
+
+from uvplugin.grammar.intents import NO, YES, Block, Intent, Scope, Template, Vocabulary
+from uvplugin.grammar.lexicon import Lexicon
+from uvplugin.grammar.lists import read_template
+from uvplugin.yamlfile import data_node
+
+SOURCE = "the built-in answers"
+TEMPLATES = {
+    YES: [
+        "yes [yes|please|do it|I do|it is]",
+        "yeah",
+        "go ahead",
+        "do it",
+        "confirm",
+        "that's right",
+    ],
+    NO: ["no [no|thanks|thank you|it isn't|it's not]", "nope", "cancel", "stop", "never mind"],
+}
+
+
+def answers(vocabulary: Vocabulary, more: Mapping[str, Sequence[str]] | None = None) -> Vocabulary:
+    """Yes and no, as built in and as the user gave them, and ``more`` intents of plain texts."""
+    lexicon, blocks = Lexicon(vocabulary.pronunciations), list(vocabulary.answers)
+    for name, texts in TEMPLATES.items():
+        templates = [read_template(data_node(SOURCE, text)) for text in texts]
+        blocks.append(Block(Intent(name), [*templates], {}, Scope()))
+    for name, given in (more or {}).items():
+        nodes = [data_node(SOURCE, text) for text in given if lexicon.can_say(text)]
+        if literals := [Template(TextChunk(node.text()), node) for node in nodes]:
+            blocks.append(Block(Intent(name, risk="normal"), [*literals], {}, Scope()))
+    return Vocabulary(blocks=blocks, pronunciations=vocabulary.pronunciations)

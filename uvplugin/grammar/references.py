@@ -1,0 +1,42 @@
+"""The rules and lists that a block's sentences depend on."""
+
+from collections.abc import Iterable
+
+from hassil.expression import Expression, Group, ListReference, RuleReference
+
+from uvplugin.grammar.intents import Recording, Scope, SlotList, Template, Vocabulary, Wildcard
+
+
+def references(
+    templates: Iterable[Template | Recording], scope: Scope
+) -> tuple[dict[str, Template], dict[str, SlotList]]:
+    """Through other rules too, but not through list values. Undefined names are left out."""
+    rules: dict[str, Template] = {}
+    lists: dict[str, SlotList] = {}
+    todo: list[Expression] = [t.expression for t in templates if isinstance(t, Template)]
+    while todo:
+        match todo.pop():
+            case Group(items=items):
+                todo += items
+            case RuleReference(rule_name=name) if name not in rules and name in scope.rules:
+                rules[name] = scope.rules[name]
+                todo.append(rules[name].expression)
+            case ListReference(list_name=name) if name in scope.lists:
+                lists[name] = scope.lists[name]
+    return rules, lists
+
+
+def unserved(vocabulary: Vocabulary, stock: bool) -> list[str]:
+    """A line for each of the user's sentences, or the stock ones, that cannot be heard in full."""
+    lines = []
+    for block in (block for block in vocabulary.blocks if block.is_stock == stock):
+        for sentence in block.sentences:
+            for name, values in references([sentence], block.scope)[1].items():
+                if isinstance(values, Wildcard) or not (values or stock):
+                    why = "a wildcard" if values else "empty until Home Assistant gives names"
+                    said = f"{block.intent.name} {sentence.source.text()!r}"
+                    lines.append(
+                        f"{sentence.source.place}: {said} is not heard with {{{name}}}, {why}"
+                    )
+                    break
+    return lines

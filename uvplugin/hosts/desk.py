@@ -1,0 +1,235 @@
+"""For hosts that pass only text from their speech stage to their intent stage.
+
+The speech stage gets a transcript, and with it the intent stage claims what was heard, once. The
+transcript is a command's words only if the command may be run as it is; otherwise it is a token.
+"""
+
+import logging
+import secrets
+import threading
+import time
+import weakref
+from collections import deque
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from uvplugin.audio.convert import Audio
+from uvplugin.hosts.delivery import ORDINARY_LIFE_S
+from uvplugin.hosts.service import Service
+from uvplugin.live.dialogue import Ask, Dialogue, Outcome, Refuse, foremost_heard
+from uvplugin.live.ear import Ear, Heard
+from uvplugin.verdict import Verdict
+
+TOKEN = "uvplugin"
+MAX_TICKETS = 200
+FORGET_S = 60.0
+SAME_UTTERANCE_S = 1.0  # between the ends of its speech, as two microphones report them
+ANSWERING_S = 4.0  # how long a deadline waits for audio that is still coming in
+TICK_S = 0.1
+CANNOT_ASK = "That needs your confirmation, which I can't ask for here."
+CALL_AGAIN = "If that was urgent, say it again."
+
+log = logging.getLogger(__name__)
+
+
+class Turn:
+    """One recording of a host's."""
+
+    def __init__(self, ear: Ear) -> None:
+        self.ear = ear
+        self.opened = time.monotonic()
+        self.heard: list[Heard] = []
+        self.is_other_speech = False
+
+    def accept(self, audio: Audio) -> None:
+        self.heard += self.ear.accept(audio)
+
+
+@dataclass(eq=False)
+class Ticket:
+    text: str
+    heard: list[Heard]
+    verdict: Verdict
+    time: float  # when its last audio came
+    is_late: bool = False
+
+
+class _Said(NamedTuple):
+    verdict: Verdict
+    end: float
+    judged: float
+
+
+class Desk:
+    """Threads may share one."""
+
+    def __init__(self, service: Service, host: str, hides_urgent: bool) -> None:
+        """``hides_urgent`` if the host could run a command's words without telling us."""
+        self._service = service
+        self._host = host
+        self._hides_urgent = hides_urgent
+        self._lock = threading.RLock()
+        self._turns: weakref.WeakSet[Turn] = weakref.WeakSet()
+        self._tickets: deque[Ticket] = deque(maxlen=MAX_TICKETS)
+        self._said: deque[_Said] = deque(maxlen=32)
+        self._dialogues: dict[str | None, tuple[Dialogue, float]] = {}  # with their last use
+
+    @property
+    def is_asking(self) -> bool:
+        with self._lock:
+            return any(dialogue.question for dialogue, _ in self._dialogues.values())
+
+    def is_awaiting(self, device: str, moment: float) -> bool:
+        """Whether an answer that begins then would be in time."""
+        with self._lock:
+            dialogue = self._dialogues[device][0] if device in self._dialogues else None
+            return bool(dialogue and dialogue.question and moment < dialogue.deadline)
+
+    def open(self, sample_rate: int) -> Turn:
+        turn = Turn(Ear(self._service.recognizer, self._service.speech, sample_rate))
+        with self._lock:
+            self._turns.add(turn)
+        return turn
+
+    def transcript(self, turn: Turn) -> tuple[str, float]:
+        """With its confidence. Empty if there is nothing for the intent stage to do."""
+        heard = turn.heard + turn.ear.finish()
+        now = time.monotonic()
+        # Audio that came faster than it was spoken is taken to have just been said.
+        heard = [Heard(one.verdict, *(min(moment, now) for moment in one[1:])) for one in heard]
+        with self._lock:
+            self._turns.discard(turn)
+            if not heard:
+                return "", 0.0
+            is_repeat = self._is_repeat(turn, heard, now)
+            if is_repeat:
+                heard = [
+                    h._replace(verdict=h.verdict.withheld("reject", "not_a_command")) for h in heard
+                ]
+            verdict = foremost_heard(heard)
+            if verdict.result.decision == "reject" and not self.is_asking:
+                turn.is_other_speech = not is_repeat and not turn.ear.has_passed_over
+                return "", 0.0
+            text = verdict.result.text if self._may_show(verdict) else TOKEN + secrets.token_hex(12)
+            ticket = Ticket(text, heard, verdict, min(now, turn.ear.now))
+            if now > ticket.time + ORDINARY_LIFE_S and not verdict.is_urgent:
+                self._service.health.set_passing("overload", "a command was judged too late")
+                return "", 0.0
+            self._tickets.append(ticket)
+        return text, verdict.result.confidence if verdict.result.accepted else 1.0
+
+    def claim(self, text: str) -> Ticket | None:
+        """None if the text is no transcript of ours, or has been claimed."""
+        with self._lock:
+            self._expire_tickets()
+            ticket = next((t for t in reversed(self._tickets) if t.text == text.strip()), None)
+            if ticket:
+                self._tickets.remove(ticket)
+            return ticket
+
+    def resolve(self, ticket: Ticket, device: str | None, area: str | None) -> Outcome:
+        """``device`` is None if it is unknown, or cannot carry a question."""
+        if ticket.is_late:
+            log.error("%s: dropped an utterance that reached the intent stage too late", self._host)
+            return None
+        with self._lock:
+            now = time.monotonic()
+            dialogue = (
+                self._dialogues[device][0]
+                if device in self._dialogues
+                else self._service.dialogue()
+            )
+            self._dialogues[device] = dialogue, now
+            self._expire(dialogue, ticket.heard[0].start)
+            outcome = dialogue.hear(
+                [self._doubting_echo(h, dialogue) for h in ticket.heard], area, now
+            )
+            if isinstance(outcome, Ask) and device is None:
+                is_urgent = dialogue.question and dialogue.question.is_urgent
+                dialogue.drop("the host named no device that could carry the question")
+                return Refuse(CALL_AGAIN if is_urgent else CANNOT_ASK)
+            return outcome
+
+    def drop(self, device: str, why: str) -> None:
+        with self._lock:
+            if device in self._dialogues:
+                self._dialogues[device][0].drop(why)
+
+    def run(self) -> None:
+        """Keeps time until the service stops, and then lets no call for help go with it."""
+        while not self._service.stopping.wait(TICK_S):
+            self._service.tick()
+            self._tick(time.monotonic())
+        self._tick(time.monotonic() + 10 * FORGET_S)
+
+    def _tick(self, now: float) -> None:
+        with self._lock:
+            self._expire_tickets(now)
+            is_hearing = len(self._turns) or any(not ticket.is_late for ticket in self._tickets)
+            for device, (dialogue, used) in list(self._dialogues.items()):
+                self._expire(dialogue, now - ANSWERING_S * bool(is_hearing))
+                if now > used + FORGET_S and not dialogue.question:
+                    del self._dialogues[device]
+
+    def _expire(self, dialogue: Dialogue, heard_to: float) -> None:
+        if act := dialogue.expire(heard_to):
+            self._rescue(act.verdict)
+
+    def _rescue(self, verdict: Verdict) -> None:
+        """A call for help that no run of the host's will carry."""
+        self._service.deliver(verdict, time.monotonic())
+        if not self._service.hosts:
+            problem = f"{verdict.result.intent} was not delivered; set up hosts.{self._host}"
+            self._service.health.set_passing("urgent", problem)
+            self._service.alarm()
+
+    def _expire_tickets(self, now: float | None = None) -> None:
+        now = now or time.monotonic()
+        for ticket in self._tickets:
+            if ticket.is_late or now < ticket.time + ORDINARY_LIFE_S:
+                continue
+            verdict, ticket.is_late, ticket.heard = ticket.verdict, True, []
+            ticket.verdict = verdict._replace(evidence=None)
+            is_unseen = ticket.text.startswith(TOKEN) or self._service.hosts
+            if verdict.is_urgent and verdict.result.accepted and is_unseen:
+                self._rescue(verdict)
+            elif ticket.text.startswith(TOKEN) and verdict.result.decision != "reject":
+                name = verdict.commands[0].intent.name
+                log.error("%s: dropped %s: it never reached our intent stage", self._host, name)
+        while self._tickets and now > self._tickets[0].time + FORGET_S:
+            self._tickets.popleft()
+
+    def _may_show(self, verdict: Verdict) -> bool:
+        """Whether no harm is done if the host acts on the words by itself."""
+        if not verdict.result.accepted or self.is_asking:
+            return False
+        if verdict.is_urgent:
+            return not self._hides_urgent
+        command = verdict.commands[0]
+        return len(command.block.scope.home.named(command.slots.get("name", ""))) <= 1
+
+    def _is_repeat(self, turn: Turn, heard: list[Heard], now: float) -> bool:
+        """Whether another microphone, open at the same time, has reported this utterance."""
+        if (verdict := foremost_heard(heard)).result.decision == "reject":
+            return False
+        end = next(one.end for one in heard if one.verdict.evidence is verdict.evidence)
+        for other, other_end, judged in self._said:
+            if (
+                turn.opened < judged
+                and abs(end - other_end) < SAME_UTTERANCE_S
+                and other.commands[0].meaning == verdict.commands[0].meaning
+                and (other.result.accepted or not (verdict.is_urgent and verdict.result.accepted))
+            ):
+                log.info("%s was heard twice, and counts once", verdict.commands[0].intent.name)
+                return True
+        self._said.append(_Said(verdict._replace(evidence=None), end, now))
+        return False
+
+    def _doubting_echo(self, heard: Heard, own: Dialogue) -> Heard:
+        """One device may hear the question that another is asking."""
+        verdict = heard.verdict
+        for dialogue, _ in self._dialogues.values():
+            question = dialogue.question if dialogue is not own else None
+            if question and question.offers(verdict):
+                return heard._replace(verdict=verdict.withheld("ask", "needs_confirmation"))
+        return heard

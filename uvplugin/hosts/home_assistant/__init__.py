@@ -1,0 +1,1 @@
+"""The API of Home Assistant: its names in, events and intents out."""

@@ -1,0 +1,32 @@
+"""A command as Home Assistant's intent handlers want it."""
+
+from typing import Any
+
+from uvplugin.grammar.command import Command
+from uvplugin.grammar.intents import Vocabulary
+
+_SPOKEN_NAME = "{% set slots = dict(slots, name=state.name if state else slots.name) %}"
+
+
+def intent_slots(command: Command) -> dict[str, Any]:
+    slots = dict(command.slots)
+    if entity_id := _entity_id(command):
+        slots["name"] = entity_id
+    return slots | ({"preferred_area_id": command.area.id} if command.area else {})
+
+
+def response(command: Command, vocabulary: Vocabulary) -> str | None:
+    """The template of the spoken reply, which Home Assistant renders."""
+    template = vocabulary.responses.get((command.intent.name, command.block.response))
+    return _SPOKEN_NAME + template if template and _entity_id(command) else template or None
+
+
+def _entity_id(command: Command) -> str | None:
+    """Where the name might lead Home Assistant to another entity than was judged, or to none.
+
+    It matches an entity that has a device by a name of its own making, which no API gives.
+    """
+    if not command.is_by_name or len(targets := command.targets) != 1:
+        return None
+    is_shared = len(command.block.scope.home.named(command.slots["name"])) > 1
+    return targets[0].id if is_shared or targets[0].has_device else None

@@ -1,0 +1,181 @@
+"""An MQTT broker, spoken to in Hermes as Rhasspy does."""
+
+import contextlib
+import json
+import queue
+import socket
+import struct
+import threading
+import uuid
+from collections.abc import Iterator
+from typing import Any
+
+from uvplugin.errors import InputError
+from uvplugin.hosts import hermes
+from uvplugin.hosts.delivery import Message, UnconfirmedError
+from uvplugin.hosts.host import TIMEOUT_S, Host, tls_context
+from uvplugin.hosts.settings import MqttSettings
+from uvplugin.live.host_speech import speaking_s
+
+KEEPALIVE_S = 15
+POLL_S = 0.25
+OFFLINE = json.dumps({"state": "offline", "problems": {}})
+SYNTHESIS_S = 10.0  # allowed on top of the estimate, where the end of speech is reported
+
+
+class _Connection:
+    """One client for each connection: a client that reconnects would resend what it had queued."""
+
+    def __init__(self, client: Any) -> None:
+        self.client = client
+        self.lost = threading.Event()
+        self._replies: queue.Queue[Any] = queue.Queue()
+        self._lock = threading.Lock()
+        client.on_connect = lambda _c, _d, _flags, reason, _p: self._replies.put(reason)
+        client.on_unsubscribe = lambda *_: self._replies.put(None)
+        client.on_disconnect = self._on_disconnect
+
+    def await_reply(self) -> Any:
+        try:
+            reply = self._replies.get(timeout=TIMEOUT_S)
+        except queue.Empty:
+            self._abort()
+            raise TimeoutError("the broker does not answer") from None
+        if reply is None and self.lost.is_set():
+            raise ConnectionError("the connection was closed")
+        return reply
+
+    def round_trip(self) -> None:
+        """Returns once the broker has read all that was sent. No subscriber sees it."""
+        with self._lock:
+            if self.lost.is_set():
+                raise ConnectionError("the connection was closed")
+            self.client.unsubscribe("uvplugin/none")
+            self.await_reply()
+
+    def _on_disconnect(self, *_: object) -> None:
+        self.lost.set()
+        self._replies.put(None)
+
+    def _abort(self) -> None:
+        """What the system has not sent yet must never be sent."""
+        self.lost.set()
+        with contextlib.suppress(OSError, AttributeError):
+            self.client.socket().setsockopt(
+                socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0)
+            )
+
+
+class MqttHost(Host):
+    name = "mqtt"
+
+    def __init__(self, settings: MqttSettings) -> None:
+        super().__init__()
+        try:
+            from paho.mqtt import client
+        except ImportError as error:
+            raise InputError.lacking("hosts.mqtt", "mqtt") from error
+        self._paho: Any = client
+        self._settings = settings
+        self._password = settings.password and settings.password.read()
+        self._tls = None
+        if settings.url.is_tls:
+            self._tls = tls_context(settings.ca_file, settings.cert_file, settings.key_file)
+        self._client_id = f"uvplugin{uuid.uuid4().hex[:12]}"
+        self._health_topic = f"uvplugin/{settings.site_id}/health"
+        self._context_topic = f"uvplugin/{settings.site_id}/context"
+        self._connection: _Connection | None = None
+        self._reports_ends = False
+        self.can_speak = settings.questions
+
+    def check(self) -> str:
+        with self._connect(with_will=False):
+            return f"the broker lets us in{', over TLS' * bool(self._tls)}"
+
+    def send(self, message: Message) -> None:
+        topic = hermes.intent_topic(message.command.intent.name)
+        self._publish(topic, hermes.intent(message, self._settings.site_id), message)
+
+    def say(self, text: str) -> None:
+        request = {"text": text, "siteId": self._settings.site_id, "sessionId": None}
+        self._publish(hermes.SAY, request | {"id": f"{self._client_id}-{uuid.uuid4()}"})
+
+    def _publish(self, topic: str, payload: dict[str, Any], message: Message | None = None) -> None:
+        if (connection := self._connection) is None:
+            raise ConnectionError("not connected")
+        connection.round_trip()
+        if message:
+            message.check_time()
+        # A broker keeps QoS 1 for subscribers that are away, and would replay it late.
+        qos = 1 if message and message.urgent else 0
+        connection.client.publish(topic, json.dumps(payload), qos)
+        try:
+            connection.round_trip()
+        except OSError as error:
+            raise UnconfirmedError(f"the broker did not confirm it ({error})") from error
+
+    @contextlib.contextmanager
+    def _connect(self, with_will: bool) -> Iterator[_Connection]:
+        paho, settings = self._paho, self._settings
+        client = paho.Client(
+            paho.CallbackAPIVersion.VERSION2, self._client_id, reconnect_on_failure=False
+        )
+        client.connect_timeout = TIMEOUT_S
+        connection = _Connection(client)
+        if settings.username:
+            client.username_pw_set(settings.username, self._password)
+        if self._tls:
+            client.tls_set_context(self._tls)
+        if with_will:
+            client.will_set(self._health_topic, OFFLINE, 1, retain=True)
+        client.connect(settings.url.host, settings.url.port, KEEPALIVE_S)
+        client.socket().setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
+        client.loop_start()
+        try:
+            if (reason := connection.await_reply()).is_failure:
+                raise ConnectionError(f"the broker refuses us: {reason}")
+            yield connection
+        finally:
+            self._connection = None
+            client.disconnect()
+            client.loop_stop()
+
+    def _session(self) -> None:
+        with self._connect(with_will=True) as connection:
+            client = connection.client
+            client.on_message = lambda _client, _data, message: self._on_message(message)
+            client.subscribe([(topic, 0) for topic in (self._context_topic, *hermes.SPEECH_TOPICS)])
+            connection.round_trip()
+            self._connection = connection
+            self._connected()
+            while not self._closing.is_set():
+                if report := self._health_to_show():
+                    client.publish(self._health_topic, json.dumps(report), 1, retain=True)
+                if connection.lost.wait(POLL_S):
+                    raise ConnectionError("the connection was closed")
+            client.publish(self._health_topic, OFFLINE, 1, retain=True)
+            connection.round_trip()
+
+    def _on_message(self, message: Any) -> None:
+        try:
+            data = json.loads(message.payload)
+        except (ValueError, RecursionError):
+            data = None
+        if message.topic == self._context_topic:
+            self._switch(data)
+        elif isinstance(data, dict) and data.get("siteId", "default") == self._settings.site_id:
+            self._track_speech(message.topic, data)
+
+    def _track_speech(self, topic: str, data: dict[str, Any]) -> None:
+        speech, key = self._site.speech, (self, str(data.get("id")))
+        if topic == hermes.SAY:
+            length_s = speaking_s(str(data.get("text", "")))
+            if self._reports_ends:
+                speech.begin(key, length_s + SYNTHESIS_S)
+            elif not key[1].startswith(self._client_id):  # a question knows its own echo
+                speech.begin(key, length_s + 1)
+        elif topic == hermes.SAY_FINISHED:
+            self._reports_ends = True
+            speech.end(key)
+        elif (reason := data.get("reason")) in hermes.PLAYING:
+            (speech.begin if topic == hermes.TOGGLE_OFF else speech.end)((self, reason))

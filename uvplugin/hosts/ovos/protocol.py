@@ -1,0 +1,14 @@
+"""What our plugin in the listener and our plugins in ovos-core say to each other."""
+
+# Data: the transcript as "text", "device", and the message type for the answer as "reply_to".
+# The answer's "messages" are those to emit, or null if the transcript is not one of ours.
+CLAIM = "uvplugin.claim"
+# Data: the message "types" that only verified commands may cause.
+GUARD = "uvplugin.guard"
+NOTHING = "ovos.utterance.handled"
+
+
+def skill_of(kind: str) -> str | None:
+    """From a message type like ``skill-id:lights.intent``."""
+    skill, colon, _ = kind.partition(":")
+    return skill if colon else None

@@ -1,0 +1,226 @@
+"""The ``hosts`` section of config.yaml."""
+
+import ipaddress
+import os
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+from urllib.parse import urlsplit
+
+from uvplugin.yamlfile import Node
+
+OVOS_URL = "ws://127.0.0.1:8181/core"
+MQTT_URL = "mqtt://127.0.0.1:1883"
+HOME_ASSISTANT_URL = "http://127.0.0.1:8123"
+WYOMING_URI = "tcp://127.0.0.1:10300"
+
+_PORTS = {"ws": 80, "wss": 443, "http": 80, "https": 443, "mqtt": 1883, "mqtts": 8883, "tcp": 10300}
+
+Network = ipaddress.IPv4Network | ipaddress.IPv6Network
+
+
+class Address(NamedTuple):
+    url: str
+    host: str
+    port: int
+    is_tls: bool
+    path: str
+
+    @classmethod
+    def parse(cls, url: str, example: str) -> "Address":
+        """The ValueError does not repeat the URL, which may hold a password."""
+        plain, problem = (
+            urlsplit(example).scheme,
+            f"expected a URL like {example}, with no password",
+        )
+        try:
+            parts = urlsplit(url)
+            port = _PORTS.get(parts.scheme, 0) if parts.port is None else parts.port
+            host = (parts.hostname or "").encode("idna").decode()
+        except ValueError:
+            raise ValueError(problem) from None
+        schemes = {plain, f"{plain}s"} & _PORTS.keys()
+        if parts.scheme not in schemes or not host or "@" in parts.netloc or parts.query:
+            raise ValueError(problem)
+        if re.search(r"[^!-~]", host + parts.path) or not (port or plain == "tcp"):
+            raise ValueError(problem)
+        return cls(url, host, port, parts.scheme != plain, parts.path.rstrip("/"))
+
+
+@dataclass(frozen=True)
+class Secret:
+    """Read when it is needed. No message repeats it, or what may be it in the wrong place."""
+
+    source: Node = field(repr=False)
+    is_file: bool
+
+    @classmethod
+    def parse(cls, node: Node) -> "Secret":
+        entries = node.mapping() if node.is_mapping else {}
+        if entries.keys() not in ({"env"}, {"file"}):
+            raise node.error("expected {env: VARIABLE} or {file: PATH}, not the secret itself")
+        return cls(next(iter(entries.values())), "file" in entries)
+
+    def read(self) -> str:
+        try:
+            text = (
+                self.source.file().read_text("utf-8-sig")
+                if self.is_file
+                else os.environ[self.source.text()]
+            )
+        except KeyError:
+            raise self.source.error("this environment variable is not set") from None
+        except (OSError, ValueError) as error:
+            why = error.strerror if isinstance(error, OSError) else "expected UTF-8 text"
+            raise self.source.error(f"cannot read this file: {why}") from None
+        if not (text := text.strip()) or not text.isprintable():
+            raise self.source.error("expected a secret of one line there")
+        return text
+
+
+@dataclass(frozen=True)
+class OvosSettings:
+    url: Address = field(default_factory=lambda: Address.parse(OVOS_URL, OVOS_URL))
+    skills: dict[str, str] = field(default_factory=dict)  # intent to message type
+    general_stt: str | None = None
+    questions: bool = True
+
+
+@dataclass(frozen=True)
+class MqttSettings:
+    url: Address = field(default_factory=lambda: Address.parse(MQTT_URL, MQTT_URL))
+    site_id: str = "default"
+    username: str | None = None
+    password: Secret | None = None
+    ca_file: Path | None = None
+    cert_file: Path | None = None
+    key_file: Path | None = None
+    questions: bool = True
+
+
+@dataclass(frozen=True)
+class HomeAssistantSettings:
+    url: Address = field(
+        default_factory=lambda: Address.parse(HOME_ASSISTANT_URL, HOME_ASSISTANT_URL)
+    )
+    token: Secret | None = None
+    ca_file: Path | None = None
+    stock_sentences: bool = False
+    events: bool = True
+    intents: bool = True
+    speaker: str | None = None
+    tts: str | None = None
+
+
+@dataclass(frozen=True)
+class WyomingSettings:
+    uri: Address = field(default_factory=lambda: Address.parse(WYOMING_URI, WYOMING_URI))
+    allow: tuple[Network, ...] = ()
+
+
+@dataclass(frozen=True)
+class Hosts:
+    ovos: OvosSettings | None = None
+    mqtt: MqttSettings | None = None
+    home_assistant: HomeAssistantSettings | None = None
+    wyoming: WyomingSettings | None = None
+
+
+def read_hosts(node: Node) -> Hosts:
+    readers: dict[str, Callable[[Node], Any]] = {
+        "ovos": _ovos,
+        "mqtt": _mqtt,
+        "home_assistant": _home_assistant,
+        "wyoming": _wyoming,
+    }
+    return Hosts(**{name: readers[name](host) for name, host in node.mapping(readers).items()})
+
+
+def _ovos(node: Node) -> OvosSettings:
+    return OvosSettings(
+        **node.fields(
+            url=_address(OVOS_URL),
+            skills=lambda skills: {name: kind.text() for name, kind in skills.mapping().items()},
+            general_stt=Node.text,
+            questions=Node.flag,
+        )
+    )
+
+
+def _mqtt(node: Node) -> MqttSettings:
+    settings = MqttSettings(
+        **node.fields(
+            url=_address(MQTT_URL),
+            site_id=_matching(r"[^/+#\x00-\x1f]+", "a name without /, + or #"),
+            username=Node.text,
+            password=Secret.parse,
+            ca_file=Node.file,
+            cert_file=Node.file,
+            key_file=Node.file,
+            questions=Node.flag,
+        )
+    )
+    if settings.password and not settings.username:
+        raise node.error("expected 'username' beside 'password'")
+    if (settings.ca_file or settings.cert_file) and not settings.url.is_tls:
+        raise node.error("expected a URL that begins with mqtts:// beside a certificate")
+    return settings
+
+
+def _home_assistant(node: Node) -> HomeAssistantSettings:
+    settings = HomeAssistantSettings(
+        **node.fields(
+            url=_address(HOME_ASSISTANT_URL),
+            token=Secret.parse,
+            ca_file=Node.file,
+            stock_sentences=Node.flag,
+            events=Node.flag,
+            intents=Node.flag,
+            speaker=_matching(
+                r"(assist_satellite|media_player)\.\w+", "the id of a satellite or a media player"
+            ),
+            tts=_matching(r"tts\.\w+", "an entity id like tts.piper"),
+        )
+    )
+    node.required("token")
+    if not (settings.token and (settings.events or settings.intents)):
+        raise node.error("expected a token, and 'events' or 'intents' to be true")
+    if (settings.speaker or "").startswith("media_player") and not settings.tts:
+        raise node.error("expected 'tts' beside a media player as 'speaker'")
+    if settings.ca_file and not settings.url.is_tls:
+        raise node.error("expected a URL that begins with https:// beside a certificate")
+    return settings
+
+
+def _wyoming(node: Node) -> WyomingSettings:
+    return WyomingSettings(
+        **node.fields(uri=_address(WYOMING_URI), allow=lambda n: tuple(map(_network, n.sequence())))
+    )
+
+
+def _address(example: str) -> Callable[[Node], Address]:
+    def read(node: Node) -> Address:
+        try:
+            return Address.parse(node.text(), example)
+        except ValueError as error:
+            raise node.error(str(error)) from None
+
+    return read
+
+
+def _matching(pattern: str, wanted: str) -> Callable[[Node], str]:
+    def read(node: Node) -> str:
+        if not re.fullmatch(pattern, node.text()):
+            raise node.expected(wanted)
+        return node.text()
+
+    return read
+
+
+def _network(node: Node) -> Network:
+    try:
+        return ipaddress.ip_network(node.text(), strict=False)
+    except ValueError:
+        raise node.expected("an IP address, or a network like 192.0.2.0/24") from None

@@ -1,0 +1,22 @@
+"""From the configuration to a recogniser and to hosts."""
+
+import logging
+
+from uvplugin.config import Config
+from uvplugin.grammar.loader import Assist
+from uvplugin.recognizer import Recognizer
+
+log = logging.getLogger(__name__)
+
+
+def assist_for(config: Config) -> Assist | None:
+    """With Home Assistant's names as they are, or else as they were last known."""
+    if settings := config.hosts.home_assistant:
+        from uvplugin.hosts.home_assistant.names import current_home
+
+        return Assist(current_home(settings), settings.stock_sentences)
+    return Assist() if config.hosts.wyoming else None
+
+
+def recognizer_for(config: Config) -> Recognizer:
+    return Recognizer(config.intents, config.model, area=config.area, assist=assist_for(config))

@@ -1,0 +1,1 @@
+"""The Wyoming speech-to-text and intent service."""

@@ -1,0 +1,172 @@
+"""One Wyoming connection."""
+
+import contextlib
+import io
+import socket
+import threading
+import time
+from collections.abc import Callable
+from importlib.metadata import version
+from typing import Any, BinaryIO, cast
+
+import numpy as np
+from wyoming.asr import Transcript
+from wyoming.audio import AudioChunk
+from wyoming.error import Error
+from wyoming.event import Event, read_event, write_event
+from wyoming.info import AsrModel, AsrProgram, Attribution, Info, IntentModel, IntentProgram
+from wyoming.ping import Pong
+
+from uvplugin.audio.convert import MAX_CHANNELS, Audio
+from uvplugin.hosts.desk import Desk, Turn
+from uvplugin.hosts.wyoming.intents import IntentStage
+
+IDLE_S = 30.0
+MAX_LINE_BYTES = 16_384
+MAX_PART_BYTES = 2_000_000
+MAX_AUDIO_S = 120
+BATCH_S = 0.08  # the engine's cost is mostly for each call, and chunks are 10 ms
+AHEAD_S = 2.0
+EVENTS_A_SECOND = 200
+
+
+class _Bounded:
+    """The library reads whatever length a client names."""
+
+    def __init__(self, file: io.BufferedIOBase) -> None:
+        self._file = file
+
+    def readline(self) -> bytes:
+        return self._file.readline(MAX_LINE_BYTES)
+
+    def read(self, n_bytes: int) -> bytes:
+        if n_bytes > MAX_PART_BYTES:
+            raise ValueError("too long")
+        return self._file.read(n_bytes)
+
+
+class Client(threading.Thread):
+    """Clients that send faster than anyone speaks take turns in ``fast_lane``."""
+
+    def __init__(
+        self,
+        connection: socket.socket,
+        desk: Desk,
+        intents: IntentStage,
+        fast_lane: threading.Lock,
+        warn: Callable[[str], None],
+    ) -> None:
+        super().__init__(daemon=True)
+        self._connection = connection
+        self._desk = desk
+        self._intents = intents
+        self._fast_lane = fast_lane
+        self._warn = warn
+        self._active = self._busy_until = time.monotonic()
+        self._turn: Turn | None = None
+        self._format = (0, 0, 0)
+        self._pending = bytearray()
+        self.is_hung_up = False
+
+    @property
+    def standing(self) -> tuple[bool, float]:
+        """Lowest for those that flood, then for the longest idle."""
+        return not self._is_ahead, self._active
+
+    @property
+    def _is_ahead(self) -> bool:
+        return self._busy_until > time.monotonic() + AHEAD_S
+
+    def hang_up(self) -> None:
+        self.is_hung_up = True
+        with contextlib.suppress(OSError):
+            self._connection.shutdown(socket.SHUT_RDWR)
+
+    def run(self) -> None:
+        self._connection.settimeout(IDLE_S)
+        with (
+            contextlib.suppress(OSError),
+            self._connection,
+            self._connection.makefile("rwb") as file,
+        ):
+            try:
+                while not self.is_hung_up and (event := read_event(cast(BinaryIO, _Bounded(file)))):
+                    if reply := self._paced(event):
+                        write_event(reply, cast(BinaryIO, file))
+            except OSError:
+                raise
+            except Exception as error:  # whatever it sent, only this client is concerned
+                self._warn(f"hung up on a client after {error!r:.200}")
+                write_event(Error(f"{error!r:.200}").event(), cast(BinaryIO, file))
+        self._turn = None
+
+    def _paced(self, event: Event) -> Event | None:
+        self._active = time.monotonic()
+        worth_s = 1 / EVENTS_A_SECOND
+        if event.type == "audio-chunk":
+            worth_s = max(worth_s, AudioChunk.from_event(event).seconds)
+        self._busy_until = max(self._busy_until, self._active) + worth_s
+        with self._fast_lane if self._is_ahead else contextlib.nullcontext():
+            return self._handle(event)
+
+    def _handle(self, event: Event) -> Event | None:
+        match event.type:
+            case "describe":
+                return _info(self._intents.health).event()
+            case "ping":
+                return Pong(event.data.get("text")).event()
+            case "audio-start":
+                self._turn, self._pending = None, bytearray()
+            case "audio-chunk":
+                self._hear(AudioChunk.from_event(event))
+            case "audio-stop":
+                return Transcript(self._finish(), language="en").event()
+            case "transcript" | "recognize":
+                return self._intents.answer(event.data["text"], event.data.get("context") or {})
+            case "uvplugin-context":
+                return self._intents.switch(event.data)
+        return None
+
+    def _hear(self, chunk: AudioChunk) -> None:
+        rate, width, n_channels = given = chunk.rate, chunk.width, chunk.channels
+        if self._turn is None:
+            if width not in (2, 4) or not 0 < n_channels <= MAX_CHANNELS:
+                raise ValueError(
+                    f"expected 2 or 4 bytes a sample, and 1 to {MAX_CHANNELS} channels"
+                )
+            self._turn, self._format = self._desk.open(rate), given
+        if given != self._format or self._turn.ear.time_s > MAX_AUDIO_S:
+            raise ValueError(f"expected at most {MAX_AUDIO_S} s of audio, in one format")
+        self._pending += chunk.audio
+        if len(self._pending) >= BATCH_S * rate * width * n_channels:
+            self._turn.accept(self._taken())
+
+    def _finish(self) -> str:
+        turn, self._turn = self._turn, None
+        if turn is None:
+            return ""
+        turn.accept(self._taken())
+        self._pending.clear()
+        return self._desk.transcript(turn)[0]
+
+    def _taken(self) -> Audio:
+        """The whole frames. A chunk may end inside one."""
+        _, width, n_channels = self._format
+        end = len(self._pending) - len(self._pending) % (width * n_channels)
+        data, self._pending = self._pending[:end], self._pending[end:]
+        samples = np.frombuffer(data, f"<i{width}").reshape(-1, n_channels)
+        return samples.astype(np.float32) / np.float32(256**width / 2)
+
+
+def _info(health: str) -> Info:
+    about: dict[str, Any] = {
+        "name": "uvplugin",
+        "attribution": Attribution("The uvplugin authors", ""),
+        "installed": True,
+        "description": f"Verified voice commands (health: {health})",
+        "version": version("uvplugin"),
+    }
+    return Info(
+        asr=[AsrProgram(**about, models=[AsrModel(**about, languages=["en"])])],
+        intent=[IntentProgram(**about, models=[IntentModel(**about, languages=["en"])])],
+    )

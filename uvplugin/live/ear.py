@@ -1,0 +1,91 @@
+"""Live audio in; out come the user's utterances, each with when it was spoken."""
+
+import math
+import time
+from typing import NamedTuple
+
+import numpy as np
+
+from uvplugin.acoustic.network import SCORE_S
+from uvplugin.audio import SAMPLE_RATE
+from uvplugin.audio.convert import Audio
+from uvplugin.live.host_speech import HostSpeech
+from uvplugin.recognizer import Recognizer
+from uvplugin.stream import Verdicts
+from uvplugin.verdict import Verdict
+
+GAP_REACH_S = 0.25  # speech this close to lost audio may have lost a word
+FLUSH_S = 2
+WAITED_S = 0.015
+
+
+class Heard(NamedTuple):
+    verdict: Verdict
+    start: float  # of the speech, on the ear's clock
+    end: float
+    decided: float
+
+
+class Ear:
+    """Its clock is ``time.monotonic`` for live audio, and runs ahead for faster audio."""
+
+    def __init__(
+        self, recognizer: Recognizer, speech: HostSpeech, sample_rate: int = SAMPLE_RATE
+    ) -> None:
+        self._stream = Verdicts(lambda: recognizer.engine, sample_rate, self._is_unwanted)
+        self._speech = speech
+        self._sample_rate = sample_rate
+        self._origin = self._idle_since = time.monotonic()
+        self._gaps_s = (-math.inf, -math.inf)
+        self.has_passed_over = False
+
+    @property
+    def time_s(self) -> float:
+        return self._stream.time_s
+
+    @property
+    def now(self) -> float:
+        return self._origin + self._stream.time_s
+
+    @property
+    def open_since(self) -> float | None:
+        """When the speech began that has no verdict yet."""
+        since_s = self._stream.open_since_s
+        return None if since_s is None else self._origin + since_s
+
+    def accept(self, audio: Audio) -> list[Heard]:
+        now, length_s = time.monotonic(), len(audio) / self._sample_rate
+        if now - self._idle_since > max(length_s / 2, WAITED_S):  # so it has just been recorded
+            self._origin = now - length_s - self._stream.time_s
+        heard = self._stamped(self._stream.accept(audio))
+        self._idle_since = time.monotonic()
+        return heard
+
+    def interrupt(self) -> list[Heard]:
+        """Some audio is lost here."""
+        self._gaps_s = (self.time_s, self.time_s + FLUSH_S)
+        heard = self._stamped(self._stream.accept(np.zeros(FLUSH_S * self._sample_rate)))
+        self._origin = time.monotonic() - self.time_s
+        return heard
+
+    def finish(self) -> list[Heard]:
+        return self._stamped(self._stream.finish())
+
+    def _is_unwanted(self, start_s: float, end_s: float) -> bool:
+        is_cut = any(start_s - GAP_REACH_S < gap_s < end_s + GAP_REACH_S for gap_s in self._gaps_s)
+        is_unwanted = is_cut or self._speech.overlaps(self._origin + start_s, self._origin + end_s)
+        self.has_passed_over |= is_unwanted
+        return is_unwanted
+
+    def _stamped(self, verdicts: list[Verdict]) -> list[Heard]:
+        heard = []
+        for verdict in verdicts:
+            if verdict.is_speech and verdict.evidence:
+                utterance, decided_s = verdict.evidence[1], verdict.result.decided_s
+                times_s = (
+                    utterance.speech_start * SCORE_S,
+                    utterance.speech_end * SCORE_S,
+                    decided_s,
+                )
+                heard.append(Heard(verdict, *(self._origin + time_s for time_s in times_s)))
+        return heard

@@ -1,0 +1,107 @@
+"""How a doubt is put into words, and what an utterance says in reply."""
+
+import re
+from enum import Enum, auto
+
+from uvplugin.engine import Engine
+from uvplugin.grammar.answers import answers
+from uvplugin.grammar.command import Command, SpokenWord, written
+from uvplugin.grammar.intents import NO, YES
+from uvplugin.verdict import Verdict
+from uvplugin.verify.risk import stakes
+
+URGENT_QUESTION = "Is it urgent?"  # it has no word of a call for help, or of an answer
+MAX_CHOICE_WORDS = 3
+SURE = 0.9  # that it was "yes" to a high risk, or "no" to a call for help
+
+
+class Reply(Enum):
+    FIRST = auto()  # yes, or the first choice
+    SECOND = auto()
+    NO = auto()
+    ECHO = auto()  # the question itself
+    OTHER = auto()
+
+
+class Question:
+    def __init__(self, verdict: Verdict, engine: Engine) -> None:
+        self.verdict = verdict._replace(evidence=None)
+        self.is_urgent = verdict.is_urgent
+        self.choices = None if self.is_urgent else _choices(verdict)
+        self.offered = [command.meaning for command in verdict.commands[: 2 if self.choices else 1]]
+        # A microphone that opens late hears only the end of the question.
+        if self.choices:
+            self.text = _as_question(" or ".join(self.choices))
+            more = {Reply.ECHO.name: [self.text, f"or {self.choices[1]}"]}
+            for reply, choice in zip((Reply.FIRST, Reply.SECOND), self.choices, strict=True):
+                more[reply.name] = [choice, f"the {choice}", f"{choice} please"]
+        else:
+            self.text = _wording(verdict.commands[0])
+            words = self.text.split()
+            more = {Reply.ECHO.name: [" ".join(words[n:]) for n in range(max(len(words) - 1, 1))]}
+        self._engine = Engine(answers(engine.vocabulary, more), engine.bundle)
+
+    def reply(self, heard: Verdict) -> tuple[Reply, Verdict]:
+        """What it amounts to, and the verdict on it as an answer."""
+        assert heard.evidence is not None
+        answer = self._engine.judge(*heard.evidence)
+        said = heard.commands[0].meaning if heard.result.decision != "reject" else None
+        reply = self._meaning(answer) if answer.result.accepted else Reply.OTHER
+        if reply is Reply.ECHO and said not in (None, *self.offered):  # a correction, perhaps
+            is_same = heard.commands[0].text == answer.result.text
+            return (Reply.ECHO if is_same else Reply.OTHER), answer
+        if reply is Reply.ECHO:
+            return reply, answer
+        if heard.is_urgent:
+            is_repeated = self.is_urgent and said in self.offered
+            return (Reply.FIRST if is_repeated else Reply.OTHER), heard
+        if reply is Reply.OTHER and said in self.offered and not self.choices:
+            return Reply.ECHO, heard
+        return reply, answer
+
+    def offers(self, verdict: Verdict) -> bool:
+        """Whether this is an accepted ordinary command that the question's own echo could be."""
+        is_ordinary = verdict.result.accepted and not verdict.is_urgent
+        return is_ordinary and verdict.commands[0].meaning in self.offered
+
+    def holds(self, answer: Verdict) -> bool:
+        """Whether a part of the question could have passed for this answer."""
+        return set(answer.commands[0].text.split()) <= set(re.findall("[a-z']+", self.text.lower()))
+
+    def _meaning(self, answer: Verdict) -> Reply:
+        name, is_sure = answer.commands[0].intent.name, answer.result.confidence >= SURE
+        if name == NO:
+            return Reply.NO if is_sure or not self.is_urgent else Reply.OTHER
+        if name == YES:
+            is_high = stakes(self.verdict.commands[0]).risk == "high"
+            return Reply.FIRST if not self.choices and (is_sure or not is_high) else Reply.OTHER
+        return Reply[name]
+
+
+def _said(command: Command) -> list[SpokenWord]:
+    return [word for word in command.words if not word.is_skipped]
+
+
+def _wording(command: Command) -> str:
+    if command.intent.question or command.intent.urgent:
+        return command.intent.question or URGENT_QUESTION
+    text = written(_said(command))  # for a recording, perhaps a name like UnlockDoor
+    return _as_question(re.sub("(?<=[a-z])[A-Z]", lambda capital: f" {capital[0].lower()}", text))
+
+
+def _as_question(text: str) -> str:
+    return f"{text[0].upper()}{text[1:].rstrip('?.!')}?"
+
+
+def _choices(verdict: Verdict) -> tuple[str, str] | None:
+    """The few typed words in which the first two candidates differ, if there are such."""
+    if verdict.result.reason != "ambiguous" or len(verdict.commands) < 2:
+        return None
+    first, second = map(_said, verdict.commands[:2])
+    for end in (0, -1):
+        while first and second and first[end].text == second[end].text:
+            del first[end], second[end]
+    for words in (first, second):
+        if not 0 < len(words) <= MAX_CHOICE_WORDS or any(word.recording for word in words):
+            return None
+    return written(first), written(second)

@@ -1,0 +1,123 @@
+"""A recogniser that follows its files, and outlives mistakes in them."""
+
+import contextlib
+import logging
+import math
+import os
+import threading
+import time
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from pathlib import Path
+
+from uvplugin.engine import Engine
+from uvplugin.errors import InputError
+from uvplugin.grammar.loader import Assist, intents_files, no_commands, read_vocabulary
+from uvplugin.grammar.recordings import voice_folder
+from uvplugin.live.health import Health
+from uvplugin.live.last_good import LastGood
+from uvplugin.recognizer import Recognizer
+from uvplugin.yamlfile import Node
+
+POLL_S = 0.12  # a change is read once it has stood for one more poll
+
+Stamps = dict[Path, tuple[int, ...] | None]
+
+log = logging.getLogger(__name__)
+
+
+class LiveRecognizer(Recognizer):
+    """Raises InputError only if no command at all can be loaded."""
+
+    def __init__(
+        self,
+        intents: Sequence[Path],
+        model: Path | None,
+        health: Health,
+        area: str | None = None,
+        assist: Assist | None = None,
+    ) -> None:
+        self._health = health
+        self._last_good = LastGood(intents)
+        self._noted: set[str] = set()
+        self._stamps = _stamps(_sources(intents))
+        self._again_at = math.inf
+        self._is_renamed = False
+        self._closed = threading.Event()
+        super().__init__(intents, model, area=area, assist=assist)
+        if not self.engine.vocabulary.blocks:
+            raise no_commands(intents)
+        threading.Thread(target=self._watch, daemon=True).start()
+
+    def set_assist(self, assist: Assist) -> None:
+        if assist != self._assist:
+            self._assist, self._is_renamed = assist, True
+
+    def close(self) -> None:
+        self._closed.set()
+        with self._changing:  # the interpreter must not exit under a network that is running
+            pass
+
+    def _load(self) -> Engine:
+        engine, problems, without_takes, self._again_at = self._last_good.load(self._build)
+        self._health.set("intents", "; ".join(problems) or None)
+        for note in engine.vocabulary.notes:
+            if note not in self._noted:
+                log.warning("%s", note)
+        self._noted = set(engine.vocabulary.notes)
+        recordings = [recording for _, recording in engine.vocabulary.recorded_meanings()]
+        takes = {*without_takes, *(take for recording in recordings for take in recording.takes)}
+        self._stamps = _stamps({*takes, *(take.parent for take in takes)}) | self._stamps
+        return engine
+
+    def _build(self, files: list[Node], without_takes: Collection[Path]) -> Engine:
+        return self._engine_of(read_vocabulary(files, self._assist, without_takes))
+
+    def _teach(self, engine: Engine) -> None:
+        try:
+            super()._teach(engine)
+        except InputError as error:
+            self._health.set("corrections", f"{error}; no correction is in force")
+        else:
+            self._health.set("corrections", None)
+
+    def _watch(self) -> None:
+        """Polling also sees network shares, container mounts and links, where notices do not."""
+        previous = self._stamps
+        while not self._closed.wait(POLL_S):
+            now = _stamps(self._stamps)
+            is_due = self._is_renamed or now != self._stamps or time.monotonic() > self._again_at
+            if is_due and now == previous:
+                self._is_renamed, self._again_at = False, math.inf
+                self._reload_safely()
+                now = self._stamps
+            previous = now
+
+    def _reload_safely(self) -> None:
+        try:
+            self._stamps = _stamps([path for path, stamp in self._stamps.items() if stamp])
+            self._stamps |= _stamps(_sources(self._paths))
+            self.reload()
+        except Exception as error:  # whatever went wrong, the next save must still be seen
+            self._health.set("intents", f"{error}; the earlier intents stay in force")
+        else:
+            if self._again_at == math.inf:
+                log.info("loaded %d intents", len(self.intents))
+
+
+def _sources(intents: Sequence[Path]) -> Iterator[Path]:
+    """The files, and the folders whose times tell of new ones."""
+    yield from intents_files(intents)
+    for path in (*intents, *map(voice_folder, intents)):
+        yield path
+        for folder, inner, _ in os.walk(path):
+            inner[:] = [name for name in inner if not name.startswith(".")]
+            yield Path(folder)
+
+
+def _stamps(paths: Iterable[Path]) -> Stamps:
+    stamps: Stamps = dict.fromkeys(paths)
+    for path in stamps:
+        with contextlib.suppress(OSError):
+            found = path.stat()
+            stamps[path] = found.st_mtime_ns, found.st_ctime_ns, found.st_size, found.st_ino
+    return stamps

@@ -1,0 +1,72 @@
+"""Audio that goes on for months. A block of None stands for audio that was lost."""
+
+import contextlib
+import queue
+import threading
+import time
+from collections.abc import Generator, Iterable
+
+import numpy as np
+
+from uvplugin.audio import SAMPLE_RATE, Samples
+from uvplugin.audio.microphone import microphone_blocks
+from uvplugin.errors import InputError
+from uvplugin.live.health import Health
+
+REOPEN_S = 1.0
+SILENT_S = 60  # no room is digitally silent for so long
+IDLE_S = 0.25
+
+Blocks = Generator[Samples | None]
+
+
+def lasting_microphone(device: str | None, health: Health) -> Blocks:
+    """Raises InputError only if it cannot be opened the first time."""
+    has_worked, lost = False, threading.Event()
+    while True:
+        n_silent = 0
+        try:
+            with contextlib.closing(microphone_blocks(device, lost.set)) as blocks:
+                for block in blocks:
+                    has_worked = True
+                    if lost.is_set():
+                        lost.clear()
+                        health.set_passing("overload", "audio was lost; this machine fell behind")
+                        yield None
+                    n_silent = 0 if block.any() else n_silent + len(block)
+                    is_mute = n_silent > SILENT_S * SAMPLE_RATE
+                    health.set(
+                        "microphone", "it gives only silence; is it muted?" if is_mute else None
+                    )
+                    yield block
+        except InputError as error:
+            if not has_worked:
+                raise
+            health.set("microphone", f"{str(error).removeprefix('microphone: ')}; reopening it")
+        yield None
+        time.sleep(REOPEN_S)
+
+
+def never_blocking(blocks: Iterable[Samples]) -> Blocks:
+    """With empty blocks while the source stalls, so that timers and signals are still served."""
+    ready: queue.Queue[Samples | Exception | None] = queue.Queue(8)
+
+    def read() -> None:
+        try:
+            for block in blocks:
+                ready.put(block)
+            ready.put(None)
+        except Exception as error:
+            ready.put(error)
+
+    threading.Thread(target=read, daemon=True).start()
+    while True:
+        try:
+            block = ready.get(timeout=IDLE_S)
+        except queue.Empty:
+            block = np.empty(0, np.float32)
+        if isinstance(block, Exception):
+            raise block
+        if block is None:
+            return
+        yield block

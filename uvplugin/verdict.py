@@ -1,0 +1,117 @@
+"""A result, with what streams, questions and hosts need to know beyond it."""
+
+import copy
+import dataclasses
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from uvplugin.acoustic.network import SCORE_S
+from uvplugin.acoustic.sound import Sound
+from uvplugin.endpointer import Utterance
+from uvplugin.grammar.command import Command
+from uvplugin.result import Candidate, Decision, Reason, Result
+from uvplugin.verify.beliefs import Belief, posterior
+from uvplugin.verify.decision import decide
+from uvplugin.verify.risk import stakes
+
+
+class Verdict(NamedTuple):
+    result: Result
+    commands: tuple[Command, ...] = ()  # one for each candidate
+    evidence: tuple[Sound, Utterance] | None = None  # for judging it again, as an answer
+
+    @classmethod
+    def of(cls, beliefs: Sequence[Belief]) -> "Verdict":
+        if not beliefs:
+            return cls(Result(decision="reject", reason="not_a_command"))
+        ranked, probabilities, no_command, log_odds = posterior(beliefs)
+        commands = tuple(belief.command for belief in ranked)
+        best, _, span, measures = ranked[0]
+        start_s, end_s = (round(max(step, 0) * SCORE_S, 2) for step in span)
+        reported = (measures or {}) | {"log_odds": log_odds}
+        found = Result(
+            decision="reject",
+            start_s=start_s,
+            end_s=end_s,
+            candidates=tuple(map(_candidate, commands, probabilities)),
+            measures={name: np.round(value, 3).tolist() for name, value in reported.items()},
+        )
+        verdict = cls(found, commands).chosen(0)
+        urgent = bool(best.intent.urgent)
+        decision, reason = decide(probabilities[0], no_command, stakes(best), urgent)
+        return verdict if reason is None else verdict.withheld(decision, reason)
+
+    @property
+    def is_speech(self) -> bool:
+        return self.result.reason != "no_speech"
+
+    @property
+    def is_urgent(self) -> bool:
+        return self.result.decision != "reject" and bool(self.commands[0].intent.urgent)
+
+    def withheld(self, decision: Decision, reason: Reason) -> "Verdict":
+        return self._replace(result=self.result.withheld(decision, reason))
+
+    def chosen(self, rank: int, confidence: float = 0.0) -> "Verdict":
+        """With this candidate first and accepted, and at least this sure."""
+        order = [rank, *(at for at in range(len(self.commands)) if at != rank)]
+        first, *others = (self.result.candidates[at] for at in order)
+        first = dataclasses.replace(first, confidence=max(first.confidence, confidence))
+        others = [
+            dataclasses.replace(c, confidence=min(c.confidence, round(1 - confidence, 4)))
+            for c in others
+        ]
+        result = dataclasses.replace(
+            self.result,
+            decision="accept",
+            reason=None,
+            intent=first.intent,
+            slots=copy.deepcopy(first.slots),
+            text=first.text,
+            confidence=first.confidence,
+            candidates=(first, *others),
+        )
+        return self._replace(result=result, commands=tuple(self.commands[at] for at in order))
+
+    def placed(self, area: str | None) -> "Verdict":
+        """As heard in ``area``. A command that needs an area is incomplete without one."""
+        if self.result.decision == "reject":
+            return self
+        if (command := self.commands[0].placed(area)) is None:
+            return self.withheld("reject", "incomplete")
+        candidates = (_candidate(command, self.result.confidence), *self.result.candidates[1:])
+        slots = copy.deepcopy(command.slots) if self.result.accepted else {}
+        result = dataclasses.replace(self.result, slots=slots, candidates=candidates)
+        return self._replace(result=result, commands=(command, *self.commands[1:]))
+
+
+def foremost(verdicts: Sequence[Verdict], time_s: float = 0.0) -> Verdict:
+    """The one that matters most among those of a clip that is ``time_s`` long."""
+    nothing = Verdict(Result(decision="reject", reason="no_speech", decided_s=time_s))
+    best = max(verdicts, key=_importance, default=nothing)
+    rivals = [
+        verdict
+        for verdict in verdicts
+        if verdict.result.accepted and verdict.commands[0].meaning != best.commands[0].meaning
+    ]
+    if not rivals or best.is_urgent:
+        return best
+    result = dataclasses.replace(
+        best.result.withheld("ask", "ambiguous"),
+        candidates=(best.result.candidates[0], rivals[0].result.candidates[0]),
+        decided_s=time_s,
+    )
+    return best._replace(result=result, commands=(best.commands[0], rivals[0].commands[0]))
+
+
+def _importance(verdict: Verdict) -> tuple[bool, bool, bool, bool, bool, float]:
+    result, is_urgent = verdict.result, verdict.is_urgent
+    accepted, asked = result.accepted, result.decision == "ask"
+    return is_urgent and accepted, accepted, is_urgent, asked, verdict.is_speech, result.confidence
+
+
+def _candidate(command: Command, probability: float) -> Candidate:
+    slots = copy.deepcopy(command.slots)
+    return Candidate(command.intent.name, slots, command.text, round(probability, 4))
