@@ -11,7 +11,7 @@ import time
 import numpy as np
 
 
-def eventually(probe, timeout_s=60):
+def eventually(probe, timeout_s=40):
     """The first true value of ``probe``, which may raise OSError until then."""
     deadline = time.monotonic() + timeout_s
     while time.monotonic() < deadline:
@@ -54,7 +54,7 @@ class Program:
     def __exit__(self, *_):
         self.process.kill()
         self.wait()
-        print(*self.process.args[:4], *(self.out + self.err)[-60:], sep="\n")
+        print(self.process.args, *(line[:300] for line in (self.out + self.err)[-25:]), sep="\n")
 
     @staticmethod
     def _read(pipe, lines):

@@ -15,9 +15,8 @@ from pathlib import Path
 import pytest
 import websocket
 
-from tests.helpers import EXAMPLE, documented, json_lines, lacking, spoken, uvplugin
+from tests.helpers import documented, json_lines, lacking, spoken, uvplugin
 from tests.hosts.programs import Program, eventually, free_port, listen, pcm, serve
-from uvplugin.audio.files import read_audio
 
 HERE = Path(__file__).parent
 KITCHEN, BEDROOM = "assist_satellite.kitchen", "assist_satellite.bedroom"
@@ -209,13 +208,13 @@ def test_a_recording_switches_an_entity_and_chatter_nothing(ha, real):
 
 
 def test_a_stock_sentence_carries_its_area_and_number(ha):
-    ha.run(read_audio(EXAMPLE))
+    ha.run(spoken("set the kitchen brightness to forty percent"))
     assert lights_on(ha) == {"light.kitchen"}
     assert ha.rest("states/light.kitchen")["attributes"]["brightness"] == round(0.4 * 255)
 
 
 def test_the_wildcard_sentence_is_named(service):
-    assert "own.yaml:10: PlayAlbum 'play {album}'" in service.logs("a wildcard")
+    assert "own.yaml:11: PlayAlbum 'play {album}'" in service.logs("a wildcard")
 
 
 @pytest.mark.parametrize("is_local", [False, True])
@@ -312,13 +311,15 @@ def test_a_renamed_entity_answers_to_its_new_name_and_alias(ha, real):
     eventually(lambda: switched("smart mirror"), 20)
 
 
-def test_an_event_switches_the_context(ha, real):
+def test_an_event_switches_the_context(ha, service, real):
+    ha.run(real("stop"))
+    assert "Silence" not in service.intents
     ha.rest("events/uvplugin_context", {"only": ["ringing"]})
-    eventually(lambda: "stt-end" in ha.run(real("stop")))
+    eventually(lambda: ha.run(real("stop")) and "Silence" in service.intents)
     ha.run(real("smart mirror", "on"))
     assert not lights_on(ha)
     ha.rest("events/uvplugin_context", {"only": None})
-    eventually(lambda: "stt-end" not in ha.run(real("stop")))
+    eventually(lambda: ha.run(real("smart mirror", "on")) and lights_on(ha))
 
 
 def test_a_doubtful_call_for_help_goes_through_on_silence(ha):

@@ -8,11 +8,13 @@ from typing import Any
 from uvplugin.hosts.delivery import Message, UnconfirmedError
 from uvplugin.hosts.host import Host
 from uvplugin.hosts.json_socket import JsonSocket, require_websocket
+from uvplugin.hosts.ovos.protocol import DEVICE
 from uvplugin.hosts.settings import OvosSettings
 
 COMMAND = "uvplugin.command"
 CONTEXT = "uvplugin.context"
 HEALTH = "uvplugin.health"
+SESSION = {"session_id": DEVICE}
 LANG = "en-US"
 POLL_S = 0.25
 
@@ -21,7 +23,7 @@ Handler = Callable[[dict[str, Any]], BusMessage | None]  # from a message's data
 
 
 def bus_message(kind: str, data: dict[str, Any] | None = None, **context: Any) -> BusMessage:
-    context = {"source": "uvplugin", "id": str(uuid.uuid4())} | context
+    context = {"source": "uvplugin", "session": SESSION, "id": str(uuid.uuid4())} | context
     return {"type": kind, "data": data or {}, "context": context}
 
 

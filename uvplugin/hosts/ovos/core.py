@@ -31,9 +31,15 @@ class Pipeline(PipelinePlugin):
         if reply is None or reply.data["messages"] is None:
             return None
         *others, last = reply.data["messages"]
-        message.context |= {key: value for key, value in last["context"].items() if key != "source"}
+        message.context |= {
+            key: value for key, value in last["context"].items() if key in ("id", "time")
+        }
         for other in others:
             self.bus.emit(message.reply(other["type"], other["data"]))
+        if (
+            last["type"] != NOTHING and skill_of(last["type"]) is None
+        ):  # a skill would say so itself
+            self.bus.emit(message.reply(NOTHING))
         said = last["data"].get("utterance") or last["data"].get("text") or ""
         return VerifiedMatch(last["type"], last["data"], skill_of(last["type"]), said)
 

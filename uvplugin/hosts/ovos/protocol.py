@@ -6,6 +6,7 @@ CLAIM = "uvplugin.claim"
 # Data: the message "types" that only verified commands may cause.
 GUARD = "uvplugin.guard"
 NOTHING = "ovos.utterance.handled"
+DEVICE = "default"  # the session of the machine's own microphone
 
 
 def skill_of(kind: str) -> str | None:

@@ -14,6 +14,7 @@ from ovos_bus_client.conf import load_message_bus_config
 from ovos_config import Configuration
 from ovos_plugin_manager.stt import OVOSSTTFactory
 from ovos_plugin_manager.templates.stt import StreamingSTT, StreamThread
+from ovos_plugin_manager.utils.audio import AudioData
 from ovos_utils import classproperty
 from ovos_utils.log import LOG
 
@@ -22,7 +23,7 @@ from uvplugin.config import Config, load_config
 from uvplugin.errors import InputError
 from uvplugin.hosts.desk import Desk, Turn
 from uvplugin.hosts.ovos.bus import COMMAND, BusMessage, OvosBus, bus_message, speak
-from uvplugin.hosts.ovos.protocol import CLAIM, GUARD, NOTHING
+from uvplugin.hosts.ovos.protocol import CLAIM, DEVICE, GUARD, NOTHING
 from uvplugin.hosts.service import Service
 from uvplugin.hosts.settings import OVOS_URL, Address, OvosSettings
 from uvplugin.live.dialogue import Act, Ask, Refuse
@@ -137,6 +138,8 @@ class _Listener:
         threading.Thread(target=self.desk.run, daemon=True).start()
         if Configuration().get("stt", {}).get("fallback_module"):
             log.warning('the listener streams all audio to stt.fallback_module; set that to ""')
+        if _is_continuous() and Configuration()["listener"]["VAD"].get("module") != "uvplugin-vad":
+            log.warning("set listener.VAD.module to uvplugin-vad, or short words will be lost")
         if name := self._settings.general_stt:
             try:
                 self._general = OVOSSTTFactory.create({**Configuration()["stt"], "module": name})
@@ -151,8 +154,7 @@ class _Listener:
 
     def general(self, turn: Turn, chunks: list[bytes], lang: str) -> Transcriptions:
         """Only for the user's own speech, after a wake word, and with the mapped skills guarded."""
-        is_continuous = Configuration().get("listener", {}).get("continuous_listen")
-        if not (self._general and turn.is_other_speech) or is_continuous:
+        if not (self._general and turn.is_other_speech) or _is_continuous():
             return []
         if not self._woken.wait(WOKEN_S):
             return []
@@ -168,15 +170,13 @@ class _Listener:
             for chunk in chunks:
                 self._general.stream_data(chunk)
             return self._general.transcribe(None, lang)
-        from ovos_plugin_manager.utils.audio import AudioData
-
         return self._general.transcribe(AudioData(b"".join(chunks), self.sample_rate, 2), lang)
 
     def _claim(self, data: dict[str, Any]) -> BusMessage:
         text, device = str(data.get("text")), str(data.get("device"))
         messages: list[BusMessage] | None = None
         if ticket := self.desk.claim(text):
-            area = self._area if device == "default" else None
+            area = self._area if device == DEVICE else None
             match self.desk.resolve(ticket, device if self._bus.can_speak else None, area):
                 case Act(verdict):
                     messages = self._bus.messages(
@@ -195,12 +195,17 @@ class _Listener:
         """The listener gives up on a silent user sooner than a question does."""
 
         def listen() -> None:
-            is_continuous = Configuration().get("listener", {}).get("continuous_listen")
-            if self.desk.is_awaiting("default", time.monotonic()) and not is_continuous:
+            now = time.monotonic()
+            is_speaking = self.service.speech.overlaps(now, now)  # it will listen by itself
+            if self.desk.is_awaiting(DEVICE, now) and not (is_speaking or _is_continuous()):
                 with contextlib.suppress(OSError):
                     self._bus.emit(bus_message("mycroft.mic.listen"))
 
         threading.Timer(RELISTEN_S, listen).start()
+
+
+def _is_continuous() -> bool:
+    return bool(Configuration().get("listener", {}).get("continuous_listen"))
 
 
 def _config(given: dict[str, Any]) -> Config:
