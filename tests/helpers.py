@@ -15,7 +15,9 @@ import yaml
 
 from uvplugin.acoustic.network import PhoneScores
 from uvplugin.acoustic.phones import PHONES
+from uvplugin.acoustic.sound import Sound
 from uvplugin.audio.files import read_audio
+from uvplugin.endpointer import Utterance
 from uvplugin.grammar.compiler import compile_grammar
 from uvplugin.grammar.lexicon import Lexicon
 from uvplugin.grammar.loader import load_vocabulary
@@ -38,6 +40,10 @@ def ideal_scores(text):
         return (logits - np.logaddexp.reduce(logits, 1, keepdims=True)).astype(np.float32)
 
     return PhoneScores(posteriors(spikes, 13), posteriors(frames, 7))
+
+
+def judged(recognizer, text):
+    return recognizer.engine.judge(Sound(ideal_scores(text)), Utterance(0, 0))
 
 
 def write_intents(folder, sentences=None, name="intents.yaml", **sections):

@@ -89,10 +89,8 @@ def rank(
             kind.append(Hypothesis(command, path, aligned))
     plain.sort(key=lambda hypothesis: -hypothesis.score)
     lead = -math.inf
-    if plain:  # "don't stop" may be a command of its own
-        defined = {hypothesis.command.text for hypothesis in plain}
-        others = (h.score for h in decoys if h.command.text not in defined)
-        lead = max(others, default=-math.inf) - plain[0].score
+    if plain:
+        lead = max((decoy.score for decoy in decoys), default=-math.inf) - plain[0].score
     best_finished = max((path.score for path in found.paths), default=-math.inf)
     return Ranking(plain, lead, found.best_unfinished, best_finished)
 
@@ -100,7 +98,10 @@ def rank(
 def _preferred(
     readings: list[tuple[Command, Path]], is_active: IsActive
 ) -> list[tuple[Command, Path]]:
-    """Where the same words have several meanings, those that Home Assistant would put first."""
+    """Where the same words have several meanings, those that Home Assistant would put first.
+
+    A decoy yields to any command: "don't stop" may be one.
+    """
 
     def priority(command: Command) -> tuple[Any, ...]:
         n_name = sum(len(word.text) + 1 for word in command.words if word.slot == "name")
@@ -108,14 +109,14 @@ def _preferred(
         is_stock = command.block.is_stock
         # A tie between the user's own sentences stays a doubt.
         order = command.meaning if is_stock else ""
-        return not is_active(command.intent), is_stock, -n_name, -n_literal, order
+        return command.is_decoy, not is_active(command.intent), is_stock, -n_name, -n_literal, order
 
-    texts = [None if command.is_decoy else command.text for command, _ in readings]
+    texts = [command.text for command, _ in readings]
     if len(set(texts)) == len(texts):
         return readings
     keys = [priority(command) for command, _ in readings]
     return [
         reading
         for reading, text, key in zip(readings, texts, keys, strict=True)
-        if text is None or key == min(k for t, k in zip(texts, keys, strict=True) if t == text)
+        if key == min(k for t, k in zip(texts, keys, strict=True) if t == text)
     ]

@@ -55,3 +55,20 @@ def real():
         return samples + np.random.default_rng(0).normal(0, 3e-4, len(samples))
 
     return say
+
+
+@pytest.fixture
+def folder(tmp_path):
+    """With a config, and intents for the clips in tests/speech."""
+    (tmp_path / "intents").mkdir()
+    (tmp_path / "intents" / "own.yaml").write_text("""
+intents:
+  Fan: {data: [{sentences: ["turn on the fan"]}]}
+  Unlock: {data: [{sentences: ["unlock the {door} door"]}]}
+  Help: {urgent: true, data: [{sentences: ["help me"]}]}
+  Silence: {group: ringing, data: [{sentences: ["stop"]}]}
+groups: {ringing: off}
+lists: {door: {values: [front, back]}}
+""")
+    (tmp_path / "config.yaml").write_text("intents: intents\n")
+    return tmp_path

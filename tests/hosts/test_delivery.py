@@ -1,117 +1,64 @@
-import importlib.util
-import json
-import os
-import socket
-import subprocess
-import sys
+import threading
 import time
+from types import SimpleNamespace
 
-import numpy as np
-import pytest
-import soundfile
-import websocket
-
-from tests.helpers import EXAMPLE, EXAMPLE_COMMAND, ROOT, json_lines, lacking, uvplugin
 from uvplugin import Result
-from uvplugin.audio.files import read_audio
 from uvplugin.hosts import delivery
-from uvplugin.hosts.delivery import Outbox, UnconfirmedError
-
-COMMAND = Result(decision="accept", intent="Go")
+from uvplugin.hosts.delivery import Message, Outbox, UnconfirmedError
 
 
-@pytest.fixture
-def held_port():
-    """A loopback port that is ours, and refuses connections."""
-    with socket.socket() as holder:
-        holder.bind(("127.0.0.1", 0))
-        yield holder
-
-
-@pytest.fixture
-def bus(tmp_path, held_port):
-    """A real ovos-messagebus: its URL, and a client of it."""
-    if not importlib.util.find_spec("ovos_messagebus"):
-        lacking("ovos-messagebus")
-    port = held_port.getsockname()[1]
-    settings = {
-        "websocket": {"host": "127.0.0.1", "port": port},
-        "system": {"disable_remote_config": True},
-    }
-    (tmp_path / "mycroft").mkdir()
-    (tmp_path / "mycroft" / "mycroft.conf").write_text(json.dumps(settings))
-    homes = ["HOME", *(f"XDG_{kind}_HOME" for kind in ("CONFIG", "DATA", "CACHE", "STATE"))]
-    env = os.environ | dict.fromkeys(homes, str(tmp_path))
-    url = f"ws://127.0.0.1:{port}/core"
-    held_port.close()
-    with subprocess.Popen([sys.executable, "-m", "ovos_messagebus"], env=env) as server:
-        try:
-            for _ in range(300):
-                try:
-                    client = websocket.create_connection(url, 30, http_no_proxy=["*"])
-                    break
-                except ConnectionError:
-                    time.sleep(0.1)
-            assert json.loads(client.recv())["type"] == "connected"
-            yield url, client
-        finally:
-            server.kill()
-
-
-def listen(tmp_path, url, audio):
-    (tmp_path / "config.yaml").write_text(f"hosts: {{ovos: {{url: '{url}'}}}}")
-    return uvplugin(
-        "listen", "--json", "--intents", ROOT / "intents", "--input", audio, cwd=tmp_path
-    )
-
-
-def test_the_real_bus_gets_each_accepted_command_once_and_nothing_else(tmp_path, bus):
-    url, client = bus
-    speech, pause = read_audio(EXAMPLE), np.zeros(32000)
-    stream = np.concatenate([speech, speech[::-1], pause, speech[:19000], pause, speech])
-    soundfile.write(tmp_path / "stream.wav", stream, 16000)
-    done = listen(tmp_path, url, "stream.wav")
-    client.send(last := json.dumps({"type": "test.over"}))
-    messages = [json.loads(text) for text in iter(client.recv, last)]
-    assert done.returncode == 0
-    assert [message["type"] for message in messages] == ["uvplugin.command"] * 2
-    assert [message["data"] for message in messages] == json_lines(done.stdout)
-    assert (messages[0]["data"]["intent"], messages[0]["data"]["slots"]) == EXAMPLE_COMMAND
-
-
-def test_a_bus_that_is_down_is_reported_and_stdout_still_served(tmp_path, held_port):
-    done = listen(tmp_path, f"ws://127.0.0.1:{held_port.getsockname()[1]}/core", EXAMPLE)
-    assert (done.returncode, len(json_lines(done.stdout))) == (1, 1)
-    assert b"gave up on SetBrightness" in done.stderr
+def message(urgent=False, age_s=0, name="Go"):
+    command = SimpleNamespace(intent=SimpleNamespace(urgent=urgent), meaning=name)
+    return Message(Result(decision="accept", intent=name), command, time.monotonic() - age_s)
 
 
 def flaky(errors):
     def send(message):
-        send.attempts.append(message)
-        if len(send.attempts) <= len(errors):
-            raise errors[len(send.attempts) - 1]
+        outbox.attempts.append(message)
+        if len(outbox.attempts) <= len(errors):
+            raise errors[len(outbox.attempts) - 1]
 
-    send.attempts = []
-    return send
+    outbox = Outbox("bus", send, lambda: outbox.alarms.append(True))
+    outbox.attempts, outbox.alarms = [], []
+    return outbox
 
 
-def test_an_urgent_command_is_retried_with_one_id_and_an_alarm(monkeypatch, caplog):
-    monkeypatch.setattr(delivery, "ORDINARY_LIFE_S", -1)
-    outbox = Outbox("bus", send := flaky([OSError("down"), UnconfirmedError("lost")]))
-    outbox.post(COMMAND, urgent=True)
-    assert outbox.close() == 0
-    assert send.attempts == [send.attempts[0]] * 3
+def test_an_urgent_command_is_retried_with_one_id_and_an_alarm(caplog):
+    outbox = flaky([OSError("down"), UnconfirmedError("lost")])
+    outbox.post(call := message(urgent=True, age_s=100))
+    assert (outbox.close(), outbox.attempts, outbox.alarms) == (0, [call] * 3, [True])
     assert "\abus: urgent Go not delivered" in caplog.text
 
 
 def test_an_ordinary_command_is_retried_but_never_doubled():
-    outbox = Outbox("bus", send := flaky([OSError("down"), UnconfirmedError("lost")]))
-    outbox.post(COMMAND, urgent=False)
-    assert (outbox.close(), len(send.attempts)) == (1, 2)
+    outbox = flaky([OSError("down"), UnconfirmedError("lost")])
+    outbox.post(message())
+    assert (outbox.close(), len(outbox.attempts), outbox.alarms) == (1, 2, [])
 
 
-def test_an_ordinary_command_is_never_sent_late(monkeypatch):
-    monkeypatch.setattr(delivery, "ORDINARY_LIFE_S", -1)
-    outbox = Outbox("bus", send := flaky([]))
-    outbox.post(COMMAND, urgent=False)
-    assert (outbox.close(), send.attempts) == (1, [])
+def test_an_ordinary_command_is_never_sent_late(caplog):
+    outbox = flaky([])
+    outbox.post(message(age_s=delivery.ORDINARY_LIFE_S + 1))
+    assert (outbox.close(), outbox.attempts) == (1, [])
+    assert "gave up on Go" in caplog.text
+
+
+def test_retries_keep_the_order_and_a_bug_loses_one_command_only():
+    outbox = flaky([OSError("down"), KeyError("bug")])
+    for name in ("Bad", "On", "Off"):
+        outbox.post(message(name=name))
+    assert outbox.close() == 1
+    assert [one.result.intent for one in outbox.attempts] == ["Bad", "Bad", "On", "Off"]
+
+
+def test_the_queue_is_bounded_and_keeps_a_call_for_help(monkeypatch):
+    monkeypatch.setattr(delivery, "ORDINARY_LIFE_S", 1000)
+    awake, sent = threading.Event(), []
+    outbox = Outbox("bus", lambda one: awake.wait() and sent.append(one.result.intent), print)
+    for _ in range(300):
+        outbox.post(message())
+    for _ in range(300):
+        outbox.post(message(urgent=True, name="Help"))
+    awake.set()
+    assert outbox.close() == 300 - delivery.MAX_WAITING
+    assert sent == ["Go"] * delivery.MAX_WAITING + ["Help"]

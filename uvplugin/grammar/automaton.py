@@ -89,6 +89,20 @@ class Automaton(Generic[Symbol, Outcome]):
         return states
 
 
+def ends_alike(states: list[State[Symbol, Outcome]], first: int, second: int | None) -> bool:
+    """Whether every way from ``first`` to an end also leads from ``second`` to one."""
+    seen = {(first, second)}
+    todo = list(seen)
+    while todo:
+        one, other = todo.pop()
+        if other is None or (states[one].outcomes and not states[other].outcomes):
+            return False
+        new = {(target, states[other].arcs.get(s)) for s, target in states[one].arcs.items()} - seen
+        seen |= new
+        todo += new
+    return True
+
+
 def minimised(states: list[State[Symbol, Outcome]]) -> list[State[Symbol, Outcome]]:
     """Without dead ends, and with one copy of each ending that has no loop. It starts at 0."""
     sources: list[list[int]] = [[] for _ in states]

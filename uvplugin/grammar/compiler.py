@@ -8,7 +8,7 @@ from typing import Any
 from uvplugin.acoustic.phones import NO_PHONE
 from uvplugin.errors import InputError
 from uvplugin.grammar import templates
-from uvplugin.grammar.automaton import TooLargeError, minimised
+from uvplugin.grammar.automaton import TooLargeError, ends_alike, minimised
 from uvplugin.grammar.cache import cached
 from uvplugin.grammar.decoys import NEGATIONS, OPPOSITES
 from uvplugin.grammar.grammar import FIRST_MARK, OTHER_SPEECH, Grammar, Label, Stop
@@ -114,7 +114,8 @@ class _Compiler:
                     builder.connect(self._mark(symbol, departure), arrivals[target])
                     continue
                 builder.connect(self._word(symbol, tree), arrivals[target])
-                if (opposite := OPPOSITES.get(symbol)) and opposite not in state.arcs:
+                opposite = OPPOSITES.get(symbol)
+                if opposite and not ends_alike(states, target, state.arcs.get(opposite)):
                     said = self._word(opposite, tree)
                     label = self._label(Stop(DECOY, False))
                     decoy = builder.silent(said, label=label, meaning=_meaning("opposite"))

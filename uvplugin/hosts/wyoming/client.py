@@ -122,7 +122,10 @@ class Client(threading.Thread):
             case "audio-stop":
                 return Transcript(self._finish(), language="en").event()
             case "transcript" | "recognize":
-                return self._intents.answer(event.data["text"], event.data.get("context") or {})
+                text, context = event.data["text"], event.data.get("context") or {}
+                if not (isinstance(text, str) and isinstance(context, dict)):
+                    raise ValueError("expected text, and an object as its context")
+                return self._intents.answer(text, context)
             case "uvplugin-context":
                 return self._intents.switch(event.data)
         return None

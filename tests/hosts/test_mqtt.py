@@ -1,0 +1,229 @@
+"""The real mosquitto, set up as docs/mqtt.md says."""
+
+import contextlib
+import json
+import shutil
+import signal
+import subprocess
+import time
+
+import pytest
+from paho.mqtt import client as paho
+
+from tests.helpers import EXAMPLE, ROOT, documented, json_lines, lacking, spoken, uvplugin
+from tests.hosts.programs import Program, eventually, free_port, is_open, listen
+from uvplugin.hosts.hermes import intent_topic
+
+PASSWORD = "correct horse"
+HEALTH = "uvplugin/default/health"
+
+
+class Broker:
+    """With one client of our own, which it keeps messages for while it is away."""
+
+    def __init__(self, folder, stack):
+        self.folder, self._stack, self.messages = folder, stack, []
+        self.port, self.tls_port = free_port(), free_port()
+        self._program = shutil.which("mosquitto") or shutil.which("/usr/sbin/mosquitto")
+        if not (self._program and shutil.which("openssl")):
+            lacking("mosquitto and openssl")
+        subprocess.run(
+            ["mosquitto_passwd", "-c", "-b", "passwords", "uvplugin", PASSWORD],
+            cwd=folder,
+            check=True,
+        )
+        certificate = "-x509 -newkey rsa:2048 -nodes -keyout key.pem -out cert.pem -subj /CN=test"
+        subprocess.run(
+            ["openssl", "req", *certificate.split(), "-addext", "subjectAltName=IP:127.0.0.1"],
+            cwd=folder,
+            check=True,
+            capture_output=True,
+        )
+        (folder / "mosquitto.conf").write_text(
+            "user root\npersistence true\npassword_file passwords\n"
+            f"listener {self.port} 127.0.0.1\n"
+            f"listener {self.tls_port} 127.0.0.1\ncertfile cert.pem\nkeyfile key.pem\n"
+            "cafile cert.pem\nrequire_certificate true\n"
+        )
+        (folder / "mqtt-password").write_text(f"{PASSWORD}\n")
+        (folder / "config.yaml").write_text(
+            documented("mqtt.md", "yaml").replace("1883", str(self.port))
+        )
+        self.start()
+        self.client = paho.Client(paho.CallbackAPIVersion.VERSION2, "test", clean_session=False)
+        self.client.username_pw_set("uvplugin", PASSWORD)
+        self.client.reconnect_delay_set(0.05, 0.05)
+        self.client.on_message = lambda _c, _d, m: self.messages.append(
+            (m.topic, json.loads(m.payload))
+        )
+        self.client.connect("127.0.0.1", self.port)
+        self.client.subscribe("#", 1)
+        self.client.loop_start()
+        stack.callback(self.client.loop_stop)
+        self.sync()
+
+    def start(self):
+        self.server = self._stack.enter_context(
+            Program(self._program, "-c", "mosquitto.conf", cwd=self.folder)
+        )
+        eventually(lambda: is_open(self.port))
+
+    def publish(self, topic, payload):
+        self.client.publish(topic, json.dumps(payload), 1)
+
+    def sync(self):
+        self.publish("test/sync", mark := time.monotonic())
+        eventually(lambda: mark in self.on("test/sync"))
+
+    def on(self, topic):
+        return [payload for name, payload in self.messages if name == topic]
+
+    @property
+    def intents(self):
+        self.sync()
+        return [
+            topic.split("/")[2] for topic, _ in self.messages if topic.startswith("hermes/intent/")
+        ]
+
+
+@pytest.fixture
+def broker(folder):
+    with contextlib.ExitStack() as stack:
+        yield Broker(folder, stack)
+
+
+def reconfigure(folder, old, new):
+    config = (folder / "config.yaml").read_text()
+    assert old in config
+    (folder / "config.yaml").write_text(config.replace(old, new))
+
+
+def test_the_message_is_as_documented(broker, folder):
+    done = uvplugin("listen", "--intents", ROOT / "intents", "--input", EXAMPLE, cwd=folder)
+    assert (done.returncode, broker.intents) == (0, ["SetBrightness"])
+    [message], expected = (
+        broker.on("hermes/intent/SetBrightness"),
+        json.loads(documented("mqtt.md", "json")),
+    )
+    assert message.keys() == expected.keys()
+    assert (message["input"], message["intent"]["confidenceScore"] > 0.9) == (
+        expected["input"],
+        True,
+    )
+    area, brightness = message["slots"]
+    assert brightness | {"confidence": 0.99} == expected["slots"][0]
+    assert (area["value"]["value"], area["range"]) == ("kitchen", {"start": 8, "end": 15})
+
+
+def test_real_speech_arrives_once_across_a_restart_of_the_broker(broker, folder, real):
+    (folder / "intents/real.yaml").write_text(
+        "intents: {A: {data: {sentences: alexa}}, B: {data: {sentences: jarvis}}, C: {data: {sentences: computer}}}"
+    )
+    with listen(folder) as program:
+        program.hear(real("chatter"), real("alexa"))
+        eventually(lambda: broker.intents)
+        broker.server.stop()
+        program.logs("mqtt: not connected")
+        program.hear(real("jarvis"), spoken("help me"))
+        program.logs("gave up on B")
+        program.logs("urgent Help not delivered")
+        restarted = time.time()
+        broker.start()
+        eventually(lambda: "Help" in broker.intents)
+        program.hear(real("computer"))
+        assert (program.wait(), program.intents) == (1, ["A", "B", "Help", "C"])
+    assert broker.intents == ["A", "Help", "C"]
+    assert broker.on("hermes/intent/Help")[0]["time"] < restarted
+    assert PASSWORD not in "".join(program.out + program.err)
+
+
+def test_a_frozen_broker_gets_no_command_when_it_wakes(broker, folder):
+    with listen(folder) as program:
+        eventually(lambda: broker.on(HEALTH))
+        broker.server.process.send_signal(signal.SIGSTOP)
+        program.hear(spoken("turn on the fan"))
+        program.logs("gave up on Fan")
+        broker.server.process.send_signal(signal.SIGCONT)
+        program.logs("mqtt: ok again")
+    assert broker.intents == []
+
+
+def test_health_the_last_will_and_a_clean_stop(broker, folder):
+    def states():
+        return [report["state"] for report in broker.on(HEALTH)]
+
+    with listen(folder) as program:
+        eventually(states)
+        (folder / "intents/own.yaml").write_text("intents: [\n")
+        eventually(lambda: states()[-1] == "degraded")
+        program.process.kill()
+        eventually(lambda: states()[-1] == "offline")
+    with listen(folder) as program:
+        eventually(lambda: states()[-1] == "degraded")
+        program.hear(spoken("turn on the fan"))
+        eventually(lambda: broker.intents == ["Fan"])
+        assert program.stop() == 0
+    eventually(lambda: states()[-1] == "offline")
+
+
+def test_it_asks_through_hermes_and_ignores_the_hosts_speech(broker, folder):
+    with listen(folder) as program:
+        eventually(lambda: broker.on(HEALTH))
+        broker.publish("hermes/hotword/toggleOff", {"siteId": "default", "reason": "ttsSay"})
+        broker.publish("uvplugin/default/context", "first the toggle, then this")
+        program.logs("context not switched")
+        program.hear(spoken("turn on the fan"), spoken("help me"))
+        time.sleep(1.5)
+        broker.publish("hermes/hotword/toggleOn", {"siteId": "default", "reason": "ttsSay"})
+        time.sleep(0.5)
+        program.hear(*map(spoken, ["unlock the front door", "unlock the front door", "yes"]))
+        assert program.wait() == 0
+    assert broker.intents == ["Unlock"]
+    assert [say["text"] for say in broker.on("hermes/tts/say")] == ["Unlock the front door?"]
+
+
+def test_where_no_question_can_be_carried_nothing_happens(broker, folder):
+    reconfigure(folder, "username:", "questions: false\n    username:")
+    with listen(folder) as program:
+        program.hear(*map(spoken, ["unlock the front door", "yes"]))
+        assert program.wait() == 0
+    assert (broker.intents, program.out) == ([], [])
+    assert "dropped Unlock: no host could carry the question" in program.logs("dropped")
+
+
+def test_a_message_switches_the_context(broker, folder):
+    with listen(folder) as program:
+        eventually(lambda: broker.on(HEALTH))
+        broker.publish("uvplugin/default/context", {"only": ["ringing"]})
+        broker.publish("uvplugin/default/context", {"only": ["ringin"]})
+        assert "expected 'ringing'" in program.logs("context not switched")
+        program.hear(*map(spoken, ["turn on the fan", "stop"]))
+        assert program.wait() == 0
+    assert broker.intents == ["Silence"]
+
+
+@pytest.mark.parametrize(
+    ("keys", "password", "problem"),
+    [
+        ("ca_file cert_file", PASSWORD, None),
+        ("cert_file", PASSWORD, "certificate verify failed"),
+        ("ca_file cert_file", "wrong horse", "refuses us"),
+    ],
+)
+def test_tls_and_credentials(broker, folder, keys, password, problem):
+    lines = "".join(f"\n    {key}: cert.pem" for key in keys.split()) + "\n    key_file: key.pem"
+    reconfigure(
+        folder, f"mqtt://127.0.0.1:{broker.port}", f"mqtts://127.0.0.1:{broker.tls_port}{lines}"
+    )
+    (folder / "mqtt-password").write_text(password)
+    doctor = uvplugin("doctor", "--json", cwd=folder)
+    [line] = [line for line in json_lines(doctor.stdout) if line["check"] == "mqtt"]
+    assert (problem or "over TLS") in line["text"]
+    with listen(folder) as program:
+        program.hear(spoken("turn on the fan"))
+        assert (program.wait(), broker.intents) == ((1, []) if problem else (0, ["Fan"]))
+    assert "horse" not in "".join(program.err) + doctor.stdout.decode()
+
+
+def test_a_name_stays_one_level_of_the_topic():
+    assert intent_topic("a/b+#% ü") == "hermes/intent/a%2Fb%2B%23%25 ü"
