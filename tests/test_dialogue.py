@@ -1,5 +1,7 @@
 """Questions and answers, from ideal phone scores."""
 
+import itertools
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -19,7 +21,7 @@ INTENTS = """
 intents:
   Fan: {data: [{sentences: ["turn {state} the fan"]}]}
   Unlock: {data: [{sentences: ["unlock the {door} door"]}]}
-  Order: {confirm: true, question: "Really? Say yes", data: [{sentences: ["order {13..30:n} eggs"]}]}
+  Order: {confirm: true, question: "Really? Say yes", data: [{sentences: ["order {1..30:n} eggs"]}]}
   Help: {urgent: true, data: [{sentences: ["help me"]}]}
   Here: {data: [{sentences: ["lights in here"], requires_context: {area: {slot: true}}}]}
   One: {data: [{sentences: ["good night"]}]}
@@ -129,7 +131,7 @@ def test_a_choice_does_not_stand_for_confirmation(tmp_path):
     )
 )
 def test_a_door_opens_only_on_a_yes_straight_after_its_question(recognizer, said):
-    n_pairs = sum(pair == (UNLOCK, "yes") for pair in zip(said, said[1:], strict=False))
+    n_pairs = sum(pair == (UNLOCK, "yes") for pair in itertools.pairwise(said))
     assert converse(recognizer, said).count("Unlock front") <= n_pairs
 
 

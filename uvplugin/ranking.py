@@ -111,7 +111,7 @@ def _preferred(
         order = command.meaning if is_stock else ""
         return command.is_decoy, not is_active(command.intent), is_stock, -n_name, -n_literal, order
 
-    texts = [command.text for command, _ in readings]
+    texts = [command.text.replace(" ", "") for command, _ in readings]  # "tv" is "t v"
     if len(set(texts)) == len(texts):
         return readings
     keys = [priority(command) for command, _ in readings]

@@ -117,7 +117,8 @@ def test_the_message_is_as_documented(broker, folder):
 
 def test_real_speech_arrives_once_across_a_restart_of_the_broker(broker, folder, real):
     (folder / "intents/real.yaml").write_text(
-        "intents: {A: {data: {sentences: alexa}}, B: {data: {sentences: jarvis}}, C: {data: {sentences: computer}}}"
+        "intents:\n  A: {data: {sentences: alexa}}\n  B: {data: {sentences: jarvis}}\n"
+        "  C: {data: {sentences: computer}}"
     )
     with listen(folder) as program:
         program.hear(real("chatter"), real("alexa"))

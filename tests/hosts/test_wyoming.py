@@ -128,7 +128,7 @@ GARBAGE = [
         json.dumps(
             {
                 "type": "audio-chunk",
-                "data": dict(rate=rate, width=width, channels=1),
+                "data": {"rate": rate, "width": width, "channels": 1},
                 "payload_length": 2,
             }
         ).encode()

@@ -1,6 +1,7 @@
 """The life of a service that has a process to itself."""
 
 import contextlib
+import gc
 import logging
 import signal
 import sys
@@ -16,6 +17,7 @@ from uvplugin.result import Result
 # A decision gives up the interpreter's lock hundreds of times. While a reload compiles in another
 # thread, it waits this long to get it back each time.
 SWITCH_S = 0.0005
+GC_THRESHOLD = 700  # Python's own again: each recording leaves a cycle that holds its features
 
 
 @dataclass
@@ -32,6 +34,7 @@ def running(config: Config, show: Callable[[Result], None], hears_hosts: bool) -
     run = Run(service := Service(config, show=show, hears_hosts=hears_hosts))
     # From a thread, as the signal may come while this one holds the event's lock.
     signal.signal(signal.SIGTERM, lambda *_: threading.Thread(target=service.stopping.set).start())
+    gc.set_threshold(GC_THRESHOLD)
     try:
         service.start()
         yield run
