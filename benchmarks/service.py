@@ -79,7 +79,14 @@ class Served(contextlib.AbstractContextManager["Served"]):
         with self.connection() as file:
             for at in range(0, len(audio), size):
                 if end:
-                    time.sleep(max(end - (len(audio) - at) / 2 / SAMPLE_RATE - time.monotonic(), 0))
+                    time.sleep(
+                        max(
+                            end
+                            - max(len(audio) - at - size, 0) / 2 / SAMPLE_RATE
+                            - time.monotonic(),
+                            0,
+                        )
+                    )
                 write_event(AudioChunk(SAMPLE_RATE, 2, 1, audio[at : at + size]).event(), file)
             write_event(Event("audio-stop"), file)
             reply = read_event(file)
@@ -124,8 +131,8 @@ def latencies(served: Served, clips: Sequence[Samples], pause_s: float, together
 def satellites(data: Path, house: Path) -> None:
     barista = data / "barista" / "intents.yaml"
     cases: list[tuple[str, list[str | Path], list[Samples]]] = [
-        ("barista", ["--intents", barista], trimmed(data / "barista", barista, 80)),
-        ("The house, hearing chatter", ["--config", house], trimmed(data / "chatter", barista, 80)),
+        ("barista", ["--intents", barista], trimmed(data / "barista", barista, 64)),
+        ("The house, hearing chatter", ["--config", house], trimmed(data / "chatter", barista, 64)),
     ]
 
     def rows() -> Iterator[list[str]]:

@@ -20,7 +20,9 @@ from wyoming.ping import Pong
 from uvplugin.audio.convert import MAX_CHANNELS, Audio
 from uvplugin.hosts.desk import Desk, Turn
 from uvplugin.hosts.wyoming.intents import IntentStage
+from uvplugin.hosts.wyoming.workers import Workers
 
+VERSION = version("uvplugin")
 IDLE_S = 30.0
 MAX_LINE_BYTES = 16_384
 MAX_PART_BYTES = 2_000_000
@@ -46,21 +48,19 @@ class _Bounded:
 
 
 class Client(threading.Thread):
-    """Clients that send faster than anyone speaks take turns in ``fast_lane``."""
-
     def __init__(
         self,
         connection: socket.socket,
         desk: Desk,
         intents: IntentStage,
-        fast_lane: threading.Lock,
+        workers: Workers,
         warn: Callable[[str], None],
     ) -> None:
         super().__init__(daemon=True)
         self._connection = connection
         self._desk = desk
         self._intents = intents
-        self._fast_lane = fast_lane
+        self._workers = workers
         self._warn = warn
         self._active = self._busy_until = time.monotonic()
         self._turn: Turn | None = None
@@ -106,8 +106,11 @@ class Client(threading.Thread):
         if event.type == "audio-chunk":
             worth_s = max(worth_s, AudioChunk.from_event(event).seconds)
         self._busy_until = max(self._busy_until, self._active) + worth_s
-        with self._fast_lane if self._is_ahead else contextlib.nullcontext():
-            return self._handle(event)
+        if event.type == "audio-chunk" and not self._buffer(AudioChunk.from_event(event)):
+            if self._is_ahead and worth_s == 1 / EVENTS_A_SECOND:  # a flood of crumbs
+                time.sleep(worth_s)
+            return None
+        return self._workers.do(lambda: self._handle(event), self._is_ahead)
 
     def _handle(self, event: Event) -> Event | None:
         match event.type:
@@ -118,7 +121,8 @@ class Client(threading.Thread):
             case "audio-start":
                 self._turn, self._pending = None, bytearray()
             case "audio-chunk":
-                self._hear(AudioChunk.from_event(event))
+                assert self._turn is not None
+                self._turn.accept(self._taken())
             case "audio-stop":
                 return Transcript(self._finish(), language="en").event()
             case "transcript" | "recognize":
@@ -130,7 +134,8 @@ class Client(threading.Thread):
                 return self._intents.switch(event.data)
         return None
 
-    def _hear(self, chunk: AudioChunk) -> None:
+    def _buffer(self, chunk: AudioChunk) -> bool:
+        """Whether there is enough to hear."""
         rate, width, n_channels = given = chunk.rate, chunk.width, chunk.channels
         if self._turn is None:
             if width not in (2, 4) or not 0 < n_channels <= MAX_CHANNELS:
@@ -141,8 +146,7 @@ class Client(threading.Thread):
         if given != self._format or self._turn.ear.time_s > MAX_AUDIO_S:
             raise ValueError(f"expected at most {MAX_AUDIO_S} s of audio, in one format")
         self._pending += chunk.audio
-        if len(self._pending) >= BATCH_S * rate * width * n_channels:
-            self._turn.accept(self._taken())
+        return len(self._pending) >= BATCH_S * rate * width * n_channels
 
     def _finish(self) -> str:
         turn, self._turn = self._turn, None
@@ -167,7 +171,7 @@ def _info(health: str) -> Info:
         "attribution": Attribution("The uvplugin authors", ""),
         "installed": True,
         "description": f"Verified voice commands (health: {health})",
-        "version": version("uvplugin"),
+        "version": VERSION,
     }
     return Info(
         asr=[AsrProgram(**about, models=[AsrModel(**about, languages=["en"])])],

@@ -14,6 +14,7 @@ from uvplugin.hosts.service import Service
 from uvplugin.hosts.settings import WyomingSettings
 from uvplugin.hosts.wyoming.client import Client
 from uvplugin.hosts.wyoming.intents import IntentStage
+from uvplugin.hosts.wyoming.workers import Workers
 
 MAX_CLIENTS = 64
 POLL_S = 0.25
@@ -47,7 +48,7 @@ class Server:
         )
         self._intents = IntentStage(self._desk, service)
         self._clients: list[Client] = []
-        self._fast_lane = threading.Lock()
+        self._workers = Workers()
         self._next_warning = 0.0
 
     def run(self) -> None:
@@ -63,6 +64,7 @@ class Server:
                 client.hang_up()
             for client in self._clients:
                 client.join()
+            self._workers.shutdown()
 
     def _accept_all(self) -> None:
         self._listener.settimeout(POLL_S)
@@ -91,7 +93,7 @@ class Server:
             min(served, key=lambda client: client.standing).hang_up()
         with contextlib.suppress(OSError):
             connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
-        client = Client(connection, self._desk, self._intents, self._fast_lane, self._warn)
+        client = Client(connection, self._desk, self._intents, self._workers, self._warn)
         self._clients.append(client)
         client.start()
 
