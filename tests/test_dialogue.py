@@ -90,7 +90,7 @@ def converse(recognizer, said, area=None, gap_s=3):
         ([DISTRESS, 9], [URGENT, "Help"]),
         ([DISTRESS, "yes", 9], [URGENT, "Help"]),
         ([DISTRESS, "oh", 9], [URGENT, "Help"]),
-        ([DISTRESS, "turn on the fan", 9], [URGENT, "Fan on", "Help"]),
+        ([DISTRESS, "turn on the fan", 9], [URGENT, "Fan on"]),
         ([DISTRESS, DISTRESS, 9], [URGENT, "Help"]),
         ([DISTRESS, TALK, 9], [URGENT, "Nobody has been called."]),
         ([DISTRESS, TALK, 9, DISTRESS], [URGENT, "Nobody has been called.", "Help"]),

@@ -21,7 +21,10 @@ async def main(folder, port):
     settings = {
         "http": {"server_host": ["127.0.0.1"], "server_port": port},
         "ffmpeg": {"ffmpeg_bin": "true"},
-        "intent_script": {"CallForHelp": {"action": [{"event": "house_help"}]}},
+        "intent_script": {
+            "CallForHelp": {"action": [{"event": "house_help"}]},
+            "Slow": {"action": [{"delay": 4}, {"event": "house_slow"}]},
+        },
     }
     hass.config_entries = config_entries.ConfigEntries(hass, settings)
     await bootstrap.async_load_base_functionality(hass)

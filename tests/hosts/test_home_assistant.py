@@ -364,6 +364,20 @@ def test_listen_fires_events_runs_intents_and_asks_through_a_speaker(ha, folder,
     assert ha.state("lock.computer") == "unlocked"
 
 
+def test_a_call_for_help_needs_a_taker_and_a_slow_script_runs_once(ha, folder, tmp_path):
+    (variant(folder, tmp_path, "", "") / "intents/own.yaml").write_text(
+        "intents:\n  Slow: {urgent: true, data: {sentences: stop}}\n"
+        "  Unknown: {urgent: true, data: {sentences: help me}}"
+    )
+    with ha.events("house_slow") as slow, listen(tmp_path) as program:
+        program.hear(spoken("stop"), spoken("help me"))
+        assert "neither an intent nor" in program.logs("urgent Unknown not delivered")
+        with ha.events("uvplugin_command") as commands:
+            assert (next(commands)["intent"], next(slow)) == ("Unknown", {})
+            assert program.wait() == 0
+    assert "Slow" not in "".join(program.err)
+
+
 def test_doctor_tests_the_token_and_never_prints_it(ha, folder, tmp_path):
     def lines(folder):
         done = uvplugin("doctor", "--json", cwd=folder)

@@ -92,6 +92,15 @@ def test_a_late_claim_or_answer_is_dropped(folder):
     assert service.out == []
 
 
+def test_a_command_whose_client_then_stalls_is_not_run_late(port):
+    with connect(port) as connection, connection.makefile("rwb") as file:
+        for event in audio(pcm(spoken("turn on the fan")[:-24_000])):
+            write_event(event, file)
+        time.sleep(6)
+        write_event(Event("audio-stop"), file)
+        assert read_event(file).data["text"] == ""
+
+
 def test_a_call_for_help_that_no_run_can_carry_is_an_alarm(folder):
     (folder / "config.yaml").write_text("intents: intents\nanswer_seconds: 0.5")
     with serve(folder) as service:

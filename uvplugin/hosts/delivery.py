@@ -12,7 +12,7 @@ from uvplugin.grammar.command import Command
 from uvplugin.result import Result
 
 ORDINARY_LIFE_S = 3.0  # later than this, acting on a command would be a surprise
-RETRY_S = 0.25
+RETRY_S, UNCONFIRMED_S = 0.25, 2.0
 ALARM_EVERY_S = 5.0
 CLOSING_S = 30.0  # how long an urgent command is still retried once the input has ended
 MAX_WAITING = 100
@@ -103,7 +103,10 @@ class Outbox:
                     continue
                 if message.urgent:  # ordinary commands keep their order: on, then off
                     self._waiting.rotate(-1)
-                self._changed.wait(RETRY_S / len(self._waiting))
+                # A host that may have acted on it is not pressed so hard.
+                pause_s = UNCONFIRMED_S if isinstance(self._trouble, UnconfirmedError) else RETRY_S
+                if all(one.urgent for one in self._waiting) or not message.urgent:
+                    self._changed.wait(pause_s / len(self._waiting))
 
     def _attempt(self, message: Message) -> bool:
         """False if it should be tried again."""

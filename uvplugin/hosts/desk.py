@@ -18,6 +18,7 @@ from uvplugin.hosts.delivery import ORDINARY_LIFE_S
 from uvplugin.hosts.service import Service
 from uvplugin.live.dialogue import Ask, Dialogue, Outcome, Refuse, foremost_heard
 from uvplugin.live.ear import Ear, Heard
+from uvplugin.result import Decision
 from uvplugin.verdict import Verdict
 
 TOKEN = "uvplugin"
@@ -40,9 +41,17 @@ class Turn:
         self.opened = time.monotonic()
         self.heard: list[Heard] = []
         self.is_other_speech = False
+        self._is_finished = False
 
     def accept(self, audio: Audio) -> None:
         self.heard += self.ear.accept(audio)
+
+    def finish(self, last: Audio | None = None) -> Decision:
+        """With any audio that was held back. Only the first call hears anything."""
+        if not self._is_finished:
+            self.heard += self.ear.finish(last)
+            self._is_finished = True
+        return foremost_heard(self.heard).result.decision if self.heard else "reject"
 
 
 @dataclass(eq=False)
@@ -93,10 +102,12 @@ class Desk:
 
     def transcript(self, turn: Turn) -> tuple[str, float]:
         """With its confidence. Empty if there is nothing for the intent stage to do."""
-        heard = turn.heard + turn.ear.finish()
+        turn.finish()
         now = time.monotonic()
         # Audio that came faster than it was spoken is taken to have just been said.
-        heard = [Heard(one.verdict, *(min(moment, now) for moment in one[1:])) for one in heard]
+        heard = [
+            Heard(one.verdict, *(min(moment, now) for moment in one[1:])) for one in turn.heard
+        ]
         with self._lock:
             self._turns.discard(turn)
             if not heard:
@@ -113,7 +124,7 @@ class Desk:
             text = verdict.result.text if self._may_show(verdict) else TOKEN + secrets.token_hex(12)
             ticket = Ticket(text, heard, verdict, min(now, turn.ear.now))
             if now > ticket.time + ORDINARY_LIFE_S and not verdict.is_urgent:
-                self._service.health.set_passing("overload", "a command was judged too late")
+                self._service.health.set_passing("overload", "audio was dropped for being too old")
                 return "", 0.0
             self._tickets.append(ticket)
         return text, verdict.result.confidence if verdict.result.accepted else 1.0

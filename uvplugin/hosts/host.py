@@ -5,8 +5,10 @@ import logging
 import ssl
 import threading
 import time
+from collections.abc import Callable
+from concurrent.futures import Future
 from pathlib import Path
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, TypeVar
 
 from uvplugin.errors import InputError
 from uvplugin.hosts.delivery import Message
@@ -17,6 +19,8 @@ from uvplugin.live.recognizer import LiveRecognizer
 TIMEOUT_S = 2.0
 RECONNECT_S = 0.5
 HEALTH_EVERY_S = 60.0
+
+Outcome = TypeVar("Outcome")
 
 log = logging.getLogger(__name__)
 
@@ -103,6 +107,20 @@ class Host(abc.ABC):
                 self._site.health.set(self.name, f"not connected ({error!r})")
             self._tried.set()
             self._closing.wait(pause_s)
+
+
+def in_background(job: Callable[[], Outcome]) -> Future[Outcome]:
+    """Unlike an executor's, its thread does not hold up the exit."""
+    future: Future[Outcome] = Future()
+
+    def run() -> None:
+        try:
+            future.set_result(job())
+        except Exception as error:
+            future.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return future
 
 
 def tls_context(

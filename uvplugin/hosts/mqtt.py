@@ -163,10 +163,12 @@ class MqttHost(Host):
             data = None
         if message.topic == self._context_topic:
             self._switch(data)
-        elif isinstance(data, dict) and data.get("siteId", "default") == self._settings.site_id:
+        elif isinstance(data, dict) and not message.retain:
             self._track_speech(message.topic, data)
 
     def _track_speech(self, topic: str, data: dict[str, Any]) -> None:
+        if data.get("siteId", "default") != self._settings.site_id:
+            return
         speech, key = self._site.speech, (self, str(data.get("id")))
         if topic == hermes.SAY:
             length_s = speaking_s(str(data.get("text", "")))

@@ -12,7 +12,7 @@ from uvplugin.audio.alarm import sound_alarm
 from uvplugin.config import Config
 from uvplugin.hosts.delivery import Message, Outbox
 from uvplugin.hosts.home_assistant.host import HomeAssistant
-from uvplugin.hosts.host import Host, Site
+from uvplugin.hosts.host import Host, Site, in_background
 from uvplugin.hosts.mqtt import MqttHost
 from uvplugin.hosts.ovos.bus import OvosBus
 from uvplugin.hosts.setup import assist_for
@@ -114,17 +114,7 @@ class Service:
 
     def say(self, text: str) -> Future[bool]:
         """In the background, through the first that can. Tells whether one did."""
-        said: Future[bool] = Future()
-
-        def speak() -> None:
-            is_said = False
-            try:
-                is_said = self._speak(text)
-            finally:
-                said.set_result(is_said)
-
-        threading.Thread(target=speak, daemon=True).start()
-        return said
+        return in_background(lambda: self._speak(text))
 
     def _speak(self, text: str) -> bool:
         voices = {host.name: host.say for host in self.hosts if host.can_speak}
@@ -150,5 +140,5 @@ class Service:
         """Makes it heard that a call for help has not got through."""
         if time.monotonic() >= self._next_alarm:
             self._next_alarm = time.monotonic() + ALARM_EVERY_S
-            threading.Thread(target=sound_alarm, daemon=True).start()
+            in_background(sound_alarm)
             self.say(UNDELIVERED)

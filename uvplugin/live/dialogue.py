@@ -99,11 +99,12 @@ class Dialogue:
         area: str | None,
         now: float,
     ) -> Outcome:
-        """Distress is rarely one clean word, so only "no" or other talk ends the question."""
+        """Distress is rarely one clean word, so a short sound does not end the question."""
         for reply in (Reply.FIRST, Reply.NO):
             if reply in answers:
                 return self._answered(question, reply, answers[reply], area, now)
         if (verdict := foremost_heard(utterances)).result.accepted:
+            self.drop("another command was given")  # "cancel the call for help", perhaps
             return self._respond(verdict, area, now)
         if verdict.result.decision == "reject" and any(map(_is_talk, utterances)):
             self.drop("other talk went on")

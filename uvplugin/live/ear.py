@@ -68,8 +68,10 @@ class Ear:
         self._origin = time.monotonic() - self.time_s
         return heard
 
-    def finish(self) -> list[Heard]:
-        return self._stamped(self._stream.finish())
+    def finish(self, last: Audio | None = None) -> list[Heard]:
+        """``last`` came with the audio before it, however long ago that was."""
+        verdicts = [] if last is None else self._stream.accept(last)
+        return self._stamped(verdicts + self._stream.finish())
 
     def _is_unwanted(self, start_s: float, end_s: float) -> bool:
         is_cut = any(start_s - GAP_REACH_S < gap_s < end_s + GAP_REACH_S for gap_s in self._gaps_s)

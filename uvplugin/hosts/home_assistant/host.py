@@ -1,27 +1,24 @@
 """Home Assistant, reached through its API."""
 
 import contextlib
-import logging
 import time
 from typing import Any
 
 from uvplugin.grammar.loader import Assist
-from uvplugin.hosts.delivery import Message, UnconfirmedError
-from uvplugin.hosts.home_assistant.api import Api, RefusedError
+from uvplugin.hosts.delivery import Message
+from uvplugin.hosts.home_assistant.api import Api
+from uvplugin.hosts.home_assistant.commands import Commands
 from uvplugin.hosts.home_assistant.names import read_home, remember
-from uvplugin.hosts.home_assistant.slots import intent_slots
-from uvplugin.hosts.host import TIMEOUT_S, Host
+from uvplugin.hosts.host import Host
 from uvplugin.hosts.settings import HomeAssistantSettings
 from uvplugin.live.host_speech import LONGEST_S, speaking_s
 
-COMMAND, CONTEXT, SENSOR = "uvplugin_command", "uvplugin_context", "sensor.uvplugin"
+CONTEXT, SENSOR = "uvplugin_context", "sensor.uvplugin"
 CHANGES = tuple(f"{kind}_registry_updated" for kind in ("entity", "device", "area", "floor"))
 SETTLE_S = 0.2  # changes come in bursts
 REREAD_S = 30.0  # entities without a unique id change with no event
 POLL_S = 0.1
 SYNTHESIS_S = 2.0
-
-log = logging.getLogger(__name__)
 
 
 class HomeAssistant(Host):
@@ -33,7 +30,7 @@ class HomeAssistant(Host):
         self._api = Api(settings)
         self._reread_at = 0.0
         self._own_text: str | None = None
-        self._unknown: set[str] = set()
+        self._commands = Commands(self._api, settings)
         self.can_speak = settings.speaker is not None
 
     def check(self) -> str:
@@ -43,21 +40,7 @@ class HomeAssistant(Host):
         return f"Home Assistant {version} gives {counts} and {len(home.floors)} floors"
 
     def send(self, message: Message) -> None:
-        settings, result = self._settings, message.result
-        runs_intent = settings.intents and message.handled_by != self.name
-        if not (runs_intent or settings.events):
-            return
-        self._check_running()
-        message.check_time()
-        if settings.events:
-            data = result.to_dict() | {"id": message.id, "time": message.time}
-            self._api.request(f"events/{COMMAND}", data)
-        if runs_intent:
-            try:
-                message.check_time()
-                self._run_intent(message)
-            except OSError as error:  # the event must not be fired again
-                raise UnconfirmedError(str(error)) from error
+        self._commands.send(message, is_handled=message.handled_by == self.name)
 
     def say(self, text: str) -> None:
         speaker, self._own_text = self._settings.speaker, text
@@ -83,34 +66,6 @@ class HomeAssistant(Host):
         """A service call for an entity that is not there succeeds, and does nothing."""
         if self._api.request(f"states/{entity_id}")["state"] == "unavailable":
             raise ConnectionError(f"{entity_id} is unavailable")
-
-    def _check_running(self) -> None:
-        """While it starts, events reach no automation."""
-        try:
-            state = self._api.request("config", timeout_s=TIMEOUT_S)["state"]
-        except RefusedError:
-            raise
-        except UnconfirmedError as error:  # no command has been sent yet
-            raise ConnectionError(str(error)) from error
-        if state != "RUNNING":
-            raise ConnectionError("Home Assistant is starting or stopping")
-
-    def _run_intent(self, message: Message) -> None:
-        name = message.command.intent.name
-        body = {"name": name, "data": intent_slots(message.command), "assistant": "conversation"}
-        try:
-            reply = self._api.request("intent/handle", body | {"language": "en"})
-        except RefusedError as error:
-            # That is its answer to an intent that it does not know; an automation has the event.
-            if error.status != 500 or not self._settings.events:
-                raise
-            if name not in self._unknown:
-                self._unknown.add(name)
-                log.warning("%s: it cannot run %s, so only the event was fired", self.name, name)
-            return
-        if reply.get("response_type") == "error":
-            speech = reply["speech"]["plain"]["speech"]
-            raise UnconfirmedError(f"Home Assistant could not do it: {speech}")
 
     def _session(self) -> None:
         with self._api.session(self._on_event) as session:

@@ -23,7 +23,7 @@ from uvplugin.hosts.wyoming.intents import IntentStage
 from uvplugin.hosts.wyoming.workers import Workers
 
 VERSION = version("uvplugin")
-IDLE_S = 30.0
+STALLED_S, IDLE_S = 1.0, 30.0
 MAX_LINE_BYTES = 16_384
 MAX_PART_BYTES = 2_000_000
 MAX_AUDIO_S = 120
@@ -66,12 +66,14 @@ class Client(threading.Thread):
         self._turn: Turn | None = None
         self._format = (0, 0, 0)
         self._pending = bytearray()
-        self.is_hung_up = False
+        self._has_spoken = self.is_hung_up = False
 
     @property
     def standing(self) -> tuple[bool, float]:
-        """Lowest for those that flood, then for the longest idle."""
-        return not self._is_ahead, self._active
+        """Lowest for the one that has stalled longest, and else for the one furthest ahead."""
+        if not self._has_spoken or time.monotonic() > self._active + STALLED_S:
+            return False, self._active
+        return True, -self._busy_until
 
     @property
     def _is_ahead(self) -> bool:
@@ -101,7 +103,7 @@ class Client(threading.Thread):
         self._turn = None
 
     def _paced(self, event: Event) -> Event | None:
-        self._active = time.monotonic()
+        self._active, self._has_spoken = time.monotonic(), True
         worth_s = 1 / EVENTS_A_SECOND
         if event.type == "audio-chunk":
             worth_s = max(worth_s, AudioChunk.from_event(event).seconds)
@@ -152,7 +154,7 @@ class Client(threading.Thread):
         turn, self._turn = self._turn, None
         if turn is None:
             return ""
-        turn.accept(self._taken())
+        turn.finish(self._taken())
         self._pending.clear()
         return self._desk.transcript(turn)[0]
 

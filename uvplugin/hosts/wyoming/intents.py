@@ -1,7 +1,6 @@
 """The intent stage: from a transcript of ours to what Home Assistant is to do or say."""
 
-import logging
-import threading
+import functools
 import time
 from typing import Any
 
@@ -13,13 +12,12 @@ from wyoming.intent import Entity, Intent, NotRecognized
 from uvplugin.hosts.desk import Desk
 from uvplugin.hosts.home_assistant.host import HomeAssistant
 from uvplugin.hosts.home_assistant.slots import intent_slots, response
+from uvplugin.hosts.host import in_background
 from uvplugin.hosts.service import Service
 from uvplugin.live.dialogue import Act, Ask, Refuse
 
 UNVERIFIED = "I only act on commands that I have just heard."
 HANDOVER_S = 0.3  # for the satellite's run to end; the question would cancel it
-
-log = logging.getLogger(__name__)
 
 
 class IntentStage:
@@ -59,8 +57,7 @@ class IntentStage:
                     and self._api.is_connected
                     and satellite in vocabulary.scope.home.conversing
                 ):
-                    args = self._api, satellite, question
-                    threading.Thread(target=self._converse, args=args, daemon=True).start()
+                    in_background(functools.partial(self._converse, self._api, satellite, question))
                     return Handled("").event()
                 return Handled(question).event()
             case Refuse(why):

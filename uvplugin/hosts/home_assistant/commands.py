@@ -1,0 +1,83 @@
+"""Delivers a command to Home Assistant, as an event and as an intent."""
+
+import concurrent.futures
+import logging
+from collections import deque
+
+from uvplugin.hosts.delivery import MAX_WAITING, Message, UnconfirmedError
+from uvplugin.hosts.home_assistant.api import Api, RefusedError
+from uvplugin.hosts.home_assistant.slots import intent_slots
+from uvplugin.hosts.host import TIMEOUT_S, in_background
+from uvplugin.hosts.settings import HomeAssistantSettings
+
+EVENT = "uvplugin_command"
+UNKNOWN_INTENT = 500  # also its answer when a script fails
+# It answers when the intent's script has ended, and stops the script if we hang up before.
+STARTED_S, SCRIPT_S = 1.5, 3600.0
+
+log = logging.getLogger(__name__)
+
+
+class Commands:
+    def __init__(self, api: Api, settings: HomeAssistantSettings) -> None:
+        self._api = api
+        self._settings = settings
+        self._fired: deque[str] = deque(maxlen=MAX_WAITING)
+        self._unknown: set[str] = set()
+
+    def send(self, message: Message, is_handled: bool) -> None:
+        """``is_handled`` if an Assist pipeline runs the intent. Something must take the command."""
+        if is_handled and not self._settings.events:
+            return
+        self._check_running()
+        message.check_time()
+        try:
+            is_taken = self._settings.events and self._fire(message)
+            if self._settings.intents and not is_handled:
+                message.check_time()
+                is_taken |= self._run_intent(message)
+        except OSError as error:
+            raise UnconfirmedError(str(error)) from error
+        if not (is_taken or is_handled):
+            raise UnconfirmedError(f"neither an intent nor an automation on {EVENT} took it")
+
+    def _fire(self, message: Message) -> bool:
+        """Whether anything listens for it. What has heard it is not told again."""
+        if message.id not in self._fired:
+            data = message.result.to_dict() | {"id": message.id, "time": message.time}
+            self._api.request(f"events/{EVENT}", data)
+            if any(row["event"] == EVENT for row in self._api.request("events")):
+                self._fired.append(message.id)
+        return message.id in self._fired
+
+    def _run_intent(self, message: Message) -> bool:
+        name, slots = message.command.intent.name, intent_slots(message.command)
+        body = {"name": name, "data": slots, "assistant": "conversation", "language": "en"}
+        running = in_background(lambda: self._api.request("intent/handle", body, SCRIPT_S))
+        if not concurrent.futures.wait([running], STARTED_S).done:
+            self._check_running()
+            return True
+        try:
+            reply = running.result()
+        except RefusedError as error:
+            if error.status != UNKNOWN_INTENT:
+                raise
+            if name not in self._unknown:
+                self._unknown.add(name)
+                log.warning("home_assistant: it has no intent %s, or its script fails", name)
+            return False
+        if reply.get("response_type") == "error":
+            speech = reply["speech"]["plain"]["speech"]
+            raise UnconfirmedError(f"Home Assistant could not do it: {speech}")
+        return True
+
+    def _check_running(self) -> None:
+        """While it starts, events reach no automation."""
+        try:
+            state = self._api.request("config", timeout_s=TIMEOUT_S)["state"]
+        except RefusedError:
+            raise
+        except UnconfirmedError as error:  # no command has been sent yet
+            raise ConnectionError(str(error)) from error
+        if state != "RUNNING":
+            raise ConnectionError("Home Assistant is starting or stopping")

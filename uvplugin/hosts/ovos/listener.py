@@ -1,0 +1,161 @@
+"""The engine and the bus, as one running listener of OpenVoiceOS uses them."""
+
+import contextlib
+import logging
+import threading
+import time
+from typing import Any
+
+import numpy as np
+from ovos_config import Configuration
+from ovos_plugin_manager.stt import OVOSSTTFactory
+from ovos_plugin_manager.templates.stt import StreamingSTT
+from ovos_plugin_manager.utils.audio import AudioData
+
+from uvplugin.audio import SAMPLE_RATE
+from uvplugin.config import Config
+from uvplugin.hosts.desk import Desk, Turn
+from uvplugin.hosts.ovos.bus import COMMAND, BusMessage, OvosBus, bus_message, speak
+from uvplugin.hosts.ovos.protocol import CLAIM, DEVICE, GUARD, NOTHING
+from uvplugin.hosts.service import Service
+from uvplugin.hosts.settings import OvosSettings
+from uvplugin.live.dialogue import Act, Ask, Refuse
+
+WOKEN_S = 0.3  # the bus may tell of the wake word only after a short clip has been heard
+RELISTEN_S = 0.3
+
+Transcriptions = list[tuple[str, float]]
+
+log = logging.getLogger(__name__)
+
+
+class Recording:
+    """After a wake word, the listener's first chunks are from before it noticed the word.
+
+    They hold the end of that word, or already the command, so it is heard with them and without.
+    """
+
+    def __init__(self, desk: Desk, sample_rate: int, n_rewound: int) -> None:
+        self.sample_rate = sample_rate
+        self.chunks: list[bytes] = []
+        self.turns = {start: desk.open(sample_rate) for start in {0, n_rewound}}
+
+    def accept(self, chunk: bytes) -> None:
+        for start, turn in self.turns.items():
+            if len(self.chunks) >= start:
+                turn.accept(np.frombuffer(chunk, "<i2"))
+        self.chunks.append(chunk)
+
+
+class Listener:
+    def __init__(self, config: Config) -> None:
+        self._settings = config.hosts.ovos or OvosSettings()
+        self._bus = OvosBus(self._settings, is_plugin=True)
+        self._woken = threading.Event()
+        self._general: Any = None
+        self._area = config.area
+        self._service = Service(config, self._bus)
+        self._desk = Desk(self._service, self._bus.name, hides_urgent=False)
+        self._bus.handlers |= {
+            CLAIM: self._claim,
+            "recognizer_loop:record_begin": lambda _: self._woken.set(),
+            "recognizer_loop:record_end": lambda _: self._woken.clear(),
+        }
+        self._service.start()
+        self._clock = threading.Thread(target=self._desk.run, daemon=True)
+        self._clock.start()
+        if Configuration().get("stt", {}).get("fallback_module"):
+            log.warning('the listener streams all audio to stt.fallback_module; set that to ""')
+        if _is_continuous() and Configuration()["listener"]["VAD"].get("module") != "uvplugin-vad":
+            log.warning("set listener.VAD.module to uvplugin-vad, or short words will be lost")
+        if name := self._settings.general_stt:
+            try:
+                self._general = OVOSSTTFactory.create({**Configuration()["stt"], "module": name})
+            except Exception as error:  # it is any plugin's constructor
+                self._service.health.set("general_stt", f"{name} cannot be loaded ({error!r})")
+
+    def close(self) -> None:
+        self._service.stopping.set()
+        self._clock.join()
+        self._service.close()
+
+    def record(self) -> Recording:
+        settings = Configuration().get("listener", {})
+        n_rewound = 0 if _is_continuous() else settings.get("utterance_chunks_to_rewind", 2)
+        return Recording(self._desk, settings.get("sample_rate", SAMPLE_RATE), n_rewound)
+
+    def transcribe(self, recording: Recording, lang: str) -> Transcriptions:
+        whole, trimmed = (recording.turns[pick(recording.turns)] for pick in (min, max))
+        decision = whole.finish()
+        is_woken = decision != "accept" and not _is_continuous() and self._woken.wait(WOKEN_S)
+        turn = whole
+        if is_woken and (decision == "reject" or trimmed.finish() == "accept"):
+            turn = trimmed
+        if (found := self._verified(turn)) or not (is_woken and turn.is_other_speech):
+            return found
+        return self._ask_general(recording, lang)
+
+    def transcribe_clip(self, audio: AudioData) -> Transcriptions:
+        turn = self._desk.open(SAMPLE_RATE)
+        turn.accept(np.frombuffer(audio.get_raw_data(SAMPLE_RATE, 2), "<i2"))
+        return self._verified(turn)
+
+    def _verified(self, turn: Turn) -> Transcriptions:
+        text, confidence = self._desk.transcript(turn)
+        if not text and self._desk.is_asking:
+            self._listen_again_soon()
+        return [(text, confidence)] if text else []
+
+    def _ask_general(self, recording: Recording, lang: str) -> Transcriptions:
+        """Only once the mapped skills are guarded."""
+        if self._general is None:
+            return []
+        try:
+            self._bus.request(GUARD, {"types": [COMMAND, *self._settings.skills.values()]})
+        except OSError:
+            problem = "not used: enable uvplugin-guard under intent_transformers"
+            self._service.health.set("general_stt", problem)
+            return []
+        self._service.health.set("general_stt", None)
+        if isinstance(self._general, StreamingSTT):
+            self._general.stream_start(lang)
+            for chunk in recording.chunks:
+                self._general.stream_data(chunk)
+            return self._general.transcribe(None, lang)
+        audio = AudioData(b"".join(recording.chunks), recording.sample_rate, 2)
+        return self._general.transcribe(audio, lang)
+
+    def _claim(self, data: dict[str, Any]) -> BusMessage:
+        text, device = str(data.get("text")), str(data.get("device"))
+        messages: list[BusMessage] | None = None
+        if ticket := self._desk.claim(text):
+            area = self._area if device == DEVICE else None
+            match self._desk.resolve(ticket, device if self._bus.can_speak else None, area):
+                case Act(verdict):
+                    messages = self._bus.messages(
+                        self._service.deliver(verdict, ticket.time, self._bus.name)
+                    )
+                case Ask(question):
+                    messages = [speak(question, is_question=True), bus_message(NOTHING)]
+                case Refuse(why):
+                    messages = [speak(why), bus_message(NOTHING)]
+                case None:
+                    messages = [bus_message(NOTHING)]
+                    self._listen_again_soon()
+        return bus_message(str(data.get("reply_to")), {"messages": messages})
+
+    def _listen_again_soon(self) -> None:
+        """The listener gives up on a silent user sooner than a question does."""
+
+        def listen() -> None:
+            now = time.monotonic()
+            is_speaking = self._service.speech.overlaps(now, now)  # it will listen by itself
+            if self._desk.is_awaiting(DEVICE, now) and not (is_speaking or _is_continuous()):
+                with contextlib.suppress(OSError):
+                    self._bus.emit(bus_message("mycroft.mic.listen"))
+
+        threading.Timer(RELISTEN_S, listen).start()
+
+
+def _is_continuous() -> bool:
+    return bool(Configuration().get("listener", {}).get("continuous_listen"))
