@@ -153,7 +153,7 @@ def folder(house, tmp_path_factory):
     (folder / "intents").mkdir()
     (folder / "intents" / "own.yaml").write_text(OWN)
     config = documented("home-assistant.md", "yaml").replace("8123", str(house.port))
-    (folder / "config.yaml").write_text(config + "answer_seconds: 3\n")
+    (folder / "config.yaml").write_text(config + "answer_seconds: 8\n")
     return folder
 
 

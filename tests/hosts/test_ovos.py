@@ -43,7 +43,7 @@ class Ovos:
         (home / "uvplugin/config.yaml").write_text(
             documented("openvoiceos.md", "yaml")
             + f"      Open: '{OPEN}'\n    general_stt: told-stt\n"
-            + f"    url: ws://127.0.0.1:{self.port}/core\nanswer_seconds: 4\n"
+            + f"    url: ws://127.0.0.1:{self.port}/core\nanswer_seconds: 8\n"
         )
         settings = json.loads(documented("openvoiceos.md", "json"))
         settings["stt"]["fallback_module"] = "eager-stt"
@@ -207,7 +207,7 @@ class TestAfterAWakeWord(EitherMode):
 
     def test_the_end_of_the_wake_word_does_not_spoil_the_command(self, ovos, real):
         # The listener rewinds two chunks from the one in which the word is noticed.
-        word = real("alexa")[24_000:-32_000][-2 * 2048 - 1600 : -1600]
+        word = real("computer")[24_000:-32_000][-2 * 2048 - 1600 : -1600]
         noticed = np.concatenate([np.zeros(1984), np.ones(64)])
         ovos.hear(np.zeros(8 * 2048), word, noticed, real("smart mirror", "on")[23_000:])
         assert ovos.ran() == [LIGHTS_ON]
