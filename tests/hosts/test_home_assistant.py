@@ -213,6 +213,10 @@ def test_a_stock_sentence_carries_its_area_and_number(ha):
     assert ha.rest("states/light.kitchen")["attributes"]["brightness"] == round(0.4 * 255)
 
 
+def test_a_stock_question_is_answered_without_confirmation(ha):
+    assert reply(ha.hear(KITCHEN, spoken("is the front door locked"))).startswith("Yes")
+
+
 def test_the_wildcard_sentence_is_named(service):
     assert "own.yaml:11: PlayAlbum 'play {album}'" in service.logs("a wildcard")
 
@@ -364,6 +368,22 @@ def test_listen_fires_events_runs_intents_and_asks_through_a_speaker(ha, folder,
     assert ha.state("lock.computer") == "unlocked"
 
 
+def test_listen_asks_through_a_media_player_and_ignores_other_announcements(ha, folder, tmp_path):
+    speaker = "stock_sentences: true\n    speaker: media_player.hall\n    tts: tts.house"
+    with (
+        ha.events("house_played") as played,
+        listen(variant(folder, tmp_path, "stock_sentences: true", speaker)) as program,
+    ):
+        program.hear(spoken("unlock the front door"))
+        assert "Unlock+the+front+door" in next(played)["media"]
+        target = {"entity_id": "tts.house", "media_player_entity_id": "media_player.hall"}
+        ha.rest("services/tts/speak", target | {"message": "Yes, and a long story. " * 9})
+        ha.rest("events/uvplugin_context", {"enable": "what follows the announcement"})
+        program.logs("context not switched")
+        program.hear(spoken("yes"))
+        assert (program.wait(), program.out) == (0, [])
+
+
 def test_a_call_for_help_needs_a_taker_and_a_slow_script_runs_once(ha, folder, tmp_path):
     (variant(folder, tmp_path, "", "") / "intents/own.yaml").write_text(
         "intents:\n  Slow: {urgent: true, data: {sentences: stop}}\n"
@@ -384,7 +404,7 @@ def test_doctor_tests_the_token_and_never_prints_it(ha, folder, tmp_path):
         assert (folder / "ha-token").read_bytes() not in done.stdout + done.stderr
         return [line for line in json_lines(done.stdout) if line["check"] == "home_assistant"]
 
-    assert "5 exposed entities, 3 areas" in lines(folder)[0]["text"]
+    assert "6 exposed entities, 3 areas" in lines(folder)[0]["text"]
     (variant(folder, tmp_path, "", "") / "ha-token").write_text("wrong-secret")
     assert [(line["status"], "refused" in line["text"]) for line in lines(tmp_path)] == [
         ("problem", True)

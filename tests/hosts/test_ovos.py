@@ -206,10 +206,9 @@ class TestAfterAWakeWord(EitherMode):
         assert (ovos.ran(), ovos.seen("uvplugin.command")) == (["weather.me:weather.intent"], [])
 
     def test_the_end_of_the_wake_word_does_not_spoil_the_command(self, ovos, real):
-        # The listener rewinds two chunks from the one in which the word is noticed.
-        word = real("computer")[24_000:-32_000][-2 * 2048 - 1600 : -1600]
-        noticed = np.concatenate([np.zeros(1984), np.ones(64)])
-        ovos.hear(np.zeros(8 * 2048), word, noticed, real("smart mirror", "on")[23_000:])
+        word = real("computer")[:-32_800][-2 * 2048 :]  # the two chunks that the listener rewinds
+        word[-8:] = 1
+        ovos.hear(np.zeros(8 * 2048), word, real("smart mirror", "on")[23_000:])
         assert ovos.ran() == [LIGHTS_ON]
 
     def test_the_listener_is_reopened_for_a_slow_answer(self, ovos, real):

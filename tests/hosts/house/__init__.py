@@ -1,6 +1,6 @@
 """An integration for the real Home Assistant: pretend devices, in place of hardware."""
 
-PLATFORMS = ["tts", "light", "lock", "assist_satellite"]
+PLATFORMS = ["tts", "light", "lock", "media_player", "assist_satellite"]
 
 
 async def async_setup_entry(hass, entry):

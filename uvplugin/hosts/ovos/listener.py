@@ -81,7 +81,10 @@ class Listener:
 
     def record(self) -> Recording:
         settings = Configuration().get("listener", {})
-        n_rewound = 0 if _is_continuous() else settings.get("utterance_chunks_to_rewind", 2)
+        # The last of the rewound chunks is the one in which the word was noticed, and is kept.
+        n_rewound = (
+            0 if _is_continuous() else max(settings.get("utterance_chunks_to_rewind", 2) - 1, 0)
+        )
         return Recording(self._desk, settings.get("sample_rate", SAMPLE_RATE), n_rewound)
 
     def transcribe(self, recording: Recording, lang: str) -> Transcriptions:
