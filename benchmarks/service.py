@@ -38,10 +38,10 @@ def pcm(samples: Samples) -> bytes:
     return (np.clip(samples, -1, 1) * 32767).astype("<i2").tobytes()
 
 
-def megabytes(pid: int, key: str) -> str:
+def megabytes(pid: int, key: str) -> float:
     found = re.search(rf"{key}:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())
     assert found is not None
-    return f"{int(found[1]) * 1024 / 1e6:.0f} MB"
+    return int(found[1]) * 1024 / 1e6
 
 
 class Served(contextlib.AbstractContextManager["Served"]):
@@ -140,7 +140,7 @@ def satellites(data: Path, house: Path) -> None:
             with Served(*options) as served:
                 ways = itertools.product((0.7, 0.0), (False, True))
                 found = [latencies(served, clips, *way) for way in ways]
-                yield [name, *found, megabytes(served.process.pid, "VmHWM")]
+                yield [name, *found, f"{megabytes(served.process.pid, 'VmHWM'):.0f} MB"]
 
     ways = ["0.7 s of pause", "The same, all at once", "No pause", "The same, all at once"]
     print_table(["Median and 95th percentile, ms", *ways, "Peak memory"], rows())
@@ -203,10 +203,12 @@ def day(data: Path, house: Path, hours: float) -> None:
     def weights(pid: int, feed: Callable[[bytes], object]) -> Iterator[str]:
         fed_s = 0.0
         for share in (1 / 24, 1 / 4, 1 / 2, 3 / 4, 1):
+            sizes = []
             while fed_s < share * hours * 3600:
                 feed(audio := audios[rng.integers(len(audios))])
                 fed_s += len(audio) / 2 / SAMPLE_RATE
-            yield megabytes(pid, "VmRSS")
+                sizes.append(megabytes(pid, "VmRSS"))
+            yield f"{np.median(sizes):.0f} MB"
 
     def rows() -> Iterator[list[str]]:
         command = [*PROGRAM, "listen", f"--intents={STARTER}", "--input", "-"]
@@ -218,7 +220,9 @@ def day(data: Path, house: Path, hours: float) -> None:
             found = weights(served.process.pid, lambda audio: served.answer_s(audio, None))
             yield ["`serve`, the house", *found]
 
-    print_table(["Memory after", *(f"{hours * n / 24:g} h" for n in (1, 6, 12, 18, 24))], rows())
+    print_table(
+        ["Median memory, up to", *(f"{hours * n / 24:g} h" for n in (1, 6, 12, 18, 24))], rows()
+    )
 
 
 def main() -> None:

@@ -186,7 +186,7 @@ class EitherMode:
         assert not ovos.ran()
         assert (ovos.home / "told").exists()
         ovos.emit("recognizer_loop:audio_output_end")
-        time.sleep(0.5)
+        time.sleep(1.5)
         ovos.hear(*self.wake, real("yes"))
         assert (ovos.ran(), len(ovos.seen("speak"))) == ([OPEN], 1)
 
@@ -203,7 +203,8 @@ class TestAfterAWakeWord(EitherMode):
         for text in ("open sesame", "lights on", "smart mirror on", "what is the weather"):
             (ovos.home / "told").write_text(text)
             ovos.hear(WAKE, real("chatter"))
-        assert (ovos.ran(), ovos.seen("uvplugin.command")) == (["weather.me:weather.intent"], [])
+        assert eventually(ovos.ran) == ["weather.me:weather.intent"]
+        assert not ovos.seen("uvplugin.command")
 
     def test_the_end_of_the_wake_word_does_not_spoil_the_command(self, ovos, real):
         word = real("computer")[:-32_800][-2 * 2048 :]  # the two chunks that the listener rewinds

@@ -26,6 +26,7 @@ MAX_TICKETS = 200
 FORGET_S = 60.0
 SAME_UTTERANCE_S = 1.0  # between the ends of its speech, as two microphones report them
 ANSWERING_S = 4.0  # how long a deadline waits for audio that is still coming in
+REWIND_S = 1.5  # the most that a host's recording holds from before its start
 TICK_S = 0.1
 CANNOT_ASK = "That needs your confirmation, which I can't ask for here."
 CALL_AGAIN = "If that was urgent, say it again."
@@ -95,7 +96,8 @@ class Desk:
             return bool(dialogue and dialogue.question and moment < dialogue.deadline)
 
     def open(self, sample_rate: int) -> Turn:
-        turn = Turn(Ear(self._service.recognizer, self._service.speech, sample_rate))
+        service, earliest = self._service, time.monotonic() - REWIND_S
+        turn = Turn(Ear(service.recognizer, service.speech, sample_rate, earliest))
         with self._lock:
             self._turns.add(turn)
         return turn

@@ -30,8 +30,14 @@ class Ear:
     """Its clock is ``time.monotonic`` for live audio, and runs ahead for faster audio."""
 
     def __init__(
-        self, recognizer: Recognizer, speech: HostSpeech, sample_rate: int = SAMPLE_RATE
+        self,
+        recognizer: Recognizer,
+        speech: HostSpeech,
+        sample_rate: int = SAMPLE_RATE,
+        earliest: float = -math.inf,
     ) -> None:
+        """None of the audio was recorded before ``earliest``."""
+        self._earliest = earliest
         self._stream = Verdicts(lambda: recognizer.engine, sample_rate, self._is_unwanted)
         self._speech = speech
         self._sample_rate = sample_rate
@@ -56,7 +62,7 @@ class Ear:
     def accept(self, audio: Audio) -> list[Heard]:
         now, length_s = time.monotonic(), len(audio) / self._sample_rate
         if now - self._idle_since > max(length_s / 2, WAITED_S):  # so it has just been recorded
-            self._origin = now - length_s - self._stream.time_s
+            self._origin = max(now - length_s - self._stream.time_s, self._earliest)
         heard = self._stamped(self._stream.accept(audio))
         self._idle_since = time.monotonic()
         return heard
