@@ -17,6 +17,7 @@ import websocket
 
 from tests.helpers import documented, json_lines, lacking, spoken, uvplugin
 from tests.hosts.programs import Program, eventually, free_port, listen, pcm, serve
+from tests.hosts.tls import tls_proxy
 
 HERE = Path(__file__).parent
 KITCHEN, BEDROOM = "assist_satellite.kitchen", "assist_satellite.bedroom"
@@ -409,6 +410,18 @@ def test_doctor_tests_the_token_and_never_prints_it(ha, folder, tmp_path):
     assert [(line["status"], "refused" in line["text"]) for line in lines(tmp_path)] == [
         ("problem", True)
     ]
+
+
+@pytest.mark.parametrize("is_trusted", [True, False])
+def test_https(ha, folder, tmp_path, is_trusted):
+    with tls_proxy(tmp_path, ha.port) as port:
+        url = f"https://127.0.0.1:{port}" + "\n    ca_file: cert.pem" * is_trusted
+        with listen(variant(folder, tmp_path, f"http://127.0.0.1:{ha.port}", url)) as program:
+            program.hear(spoken("set the kitchen brightness to forty percent"))
+            program.wait()
+    assert lights_on(ha) == ({"light.kitchen"} if is_trusted else set())
+    assert ("certificate verify failed" in "".join(program.err)) != is_trusted
+    assert any("home_assistant" in line for line in program.err) != is_trusted
 
 
 def test_it_starts_from_the_last_names_and_a_call_for_help_waits_for_a_restart(ha, folder, real):

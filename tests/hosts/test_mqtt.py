@@ -12,6 +12,7 @@ from paho.mqtt import client as paho
 
 from tests.helpers import EXAMPLE, ROOT, documented, json_lines, lacking, spoken, uvplugin
 from tests.hosts.programs import Program, eventually, free_port, is_open, listen
+from tests.hosts.tls import write_certificate
 from uvplugin.hosts.hermes import intent_topic
 
 PASSWORD = "correct horse"
@@ -25,20 +26,14 @@ class Broker:
         self.folder, self._stack, self.messages = folder, stack, []
         self.port, self.tls_port = free_port(), free_port()
         self._program = shutil.which("mosquitto") or shutil.which("/usr/sbin/mosquitto")
-        if not (self._program and shutil.which("openssl")):
-            lacking("mosquitto and openssl")
+        if not self._program:
+            lacking("mosquitto")
         subprocess.run(
             ["mosquitto_passwd", "-c", "-b", "passwords", "uvplugin", PASSWORD],
             cwd=folder,
             check=True,
         )
-        certificate = "-x509 -newkey rsa:2048 -nodes -keyout key.pem -out cert.pem -subj /CN=test"
-        subprocess.run(
-            ["openssl", "req", *certificate.split(), "-addext", "subjectAltName=IP:127.0.0.1"],
-            cwd=folder,
-            check=True,
-            capture_output=True,
-        )
+        write_certificate(folder)
         (folder / "mosquitto.conf").write_text(
             "user root\npersistence true\npassword_file passwords\n"
             f"listener {self.port} 127.0.0.1\n"
