@@ -119,6 +119,12 @@ def test_a_late_echo_of_a_dropped_question_is_not_run(recognizer):
     assert found[1:] == ["Turn on the fan?"]
 
 
+def test_a_choice_outranks_the_same_word_for_no(tmp_path):
+    (path := tmp_path / "a.yaml").write_text(INTENTS.replace("[on, off]", "[drop, stop]"))
+    found = converse(Recognizer(path), ["turn drop the fan/turn stop the fan", "stop"])
+    assert found in (["Drop or stop?", "Fan stop"], ["Stop or drop?", "Fan stop"])
+
+
 def test_a_choice_does_not_stand_for_confirmation(tmp_path):
     (path := tmp_path / "a.yaml").write_text(INTENTS.replace("Fan: {", "Fan: {confirm: true, "))
     found = converse(Recognizer(path), ["turn on the fan/turn off the fan", "off", "yes"])

@@ -28,7 +28,8 @@ def answers(vocabulary: Vocabulary, more: Mapping[str, Sequence[str]] | None = N
     lexicon, blocks = Lexicon(vocabulary.pronunciations), list(vocabulary.answers)
     for name, texts in TEMPLATES.items():
         templates = [read_template(data_node(SOURCE, text)) for text in texts]
-        blocks.append(Block(Intent(name), [*templates], {}, Scope()))
+        # As stock sentences they yield to others with their words: "Start or stop?"
+        blocks.append(Block(Intent(name), [*templates], {}, Scope(), is_stock=True))
     for name, given in (more or {}).items():
         nodes = [data_node(SOURCE, text) for text in given if lexicon.can_say(text)]
         if literals := [Template(TextChunk(node.text()), node) for node in nodes]:

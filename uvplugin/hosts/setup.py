@@ -1,12 +1,8 @@
 """From the configuration to a recogniser and to hosts."""
 
-import logging
-
 from uvplugin.config import Config
 from uvplugin.grammar.loader import Assist
 from uvplugin.recognizer import Recognizer
-
-log = logging.getLogger(__name__)
 
 
 def assist_for(config: Config) -> Assist | None:
