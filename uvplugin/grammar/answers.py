@@ -2,11 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 
-from hassil.expression import TextChunk
-
-from uvplugin.grammar.intents import NO, YES, Block, Intent, Scope, Template, Vocabulary
+from uvplugin.grammar.intents import NO, YES, Block, Intent, Scope, Vocabulary
 from uvplugin.grammar.lexicon import Lexicon
-from uvplugin.grammar.lists import read_template
+from uvplugin.grammar.lists import read_literal, read_template
 from uvplugin.yamlfile import data_node
 
 SOURCE = "the built-in answers"
@@ -32,6 +30,6 @@ def answers(vocabulary: Vocabulary, more: Mapping[str, Sequence[str]] | None = N
         blocks.append(Block(Intent(name), [*templates], {}, Scope(), is_stock=True))
     for name, given in (more or {}).items():
         nodes = [data_node(SOURCE, text) for text in given if lexicon.can_say(text)]
-        if literals := [Template(TextChunk(node.text()), node) for node in nodes]:
+        if literals := list(map(read_literal, nodes)):
             blocks.append(Block(Intent(name, risk="normal"), [*literals], {}, Scope()))
     return Vocabulary(blocks=blocks, pronunciations=vocabulary.pronunciations)

@@ -77,6 +77,11 @@ class Command:
             and bool(self.block.scope.home.named(self.slots["name"]))
         )
 
+    @property
+    def has_shared_name(self) -> bool:
+        """Whether its ``name`` slot names several entities, of any kind and in any area."""
+        return len(self.block.scope.home.named(self.slots.get("name", ""))) > 1
+
     def placed(self, area: str | None) -> "Command | None":
         """As said in ``area``. None if it needs an area, or another one."""
         conditions, place = self.block.conditions, self.block.scope.home.area(area)

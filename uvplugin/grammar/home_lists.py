@@ -4,11 +4,10 @@ import dataclasses
 from collections.abc import Iterator
 from typing import Any
 
-from hassil.expression import TextChunk
-
 from uvplugin.grammar.home import Home, Place, name_key
-from uvplugin.grammar.intents import ListValue, Template, Vocabulary
+from uvplugin.grammar.intents import ListValue, Vocabulary
 from uvplugin.grammar.lexicon import Lexicon
+from uvplugin.grammar.lists import read_literal
 from uvplugin.yamlfile import data_node
 
 SOURCE = "Home Assistant"
@@ -32,7 +31,7 @@ def add_home_lists(vocabulary: Vocabulary) -> None:
                 )
         for said, out, context in rows:
             if lexicon.can_say(said):
-                template = Template(TextChunk(said), data_node(SOURCE, said))
+                template = read_literal(data_node(SOURCE, said))
                 values.append(ListValue(template, out, context=context))
             else:
                 cure = "give it an alias in Latin letters, or an entry in 'pronunciations'"

@@ -131,8 +131,13 @@ class Vocabulary:
             for sentence in block.sentences:
                 if isinstance(sentence, Recording):
                     yield {"intent": block.intent.name, "slots": block.slots}, sentence
+        for name, value in self.list_values():
+            if isinstance(value.template, Recording):
+                yield {"intent": None, "slots": {name: value.out}}, value.template
+
+    def list_values(self) -> Iterator[tuple[str, ListValue]]:
+        """Of the shared lists and the blocks' own, each with its list's name."""
         for lists in (self.scope.lists, *(block.scope.lists.maps[0] for block in self.blocks)):
             for name, values in lists.items():
                 for value in values if isinstance(values, list) else []:
-                    if isinstance(value.template, Recording):
-                        yield {"intent": None, "slots": {name: value.out}}, value.template
+                    yield name, value

@@ -237,6 +237,4 @@ class _Reader:
 def _slot_values(vocabulary: Vocabulary) -> Iterable[object]:
     for block in vocabulary.blocks:
         yield from block.slots.values()
-    for lists in (vocabulary.scope.lists, *(b.scope.lists.maps[0] for b in vocabulary.blocks)):
-        for values in lists.values():
-            yield from (value.out for value in values) if isinstance(values, list) else ()
+    yield from (value.out for _, value in vocabulary.list_values())

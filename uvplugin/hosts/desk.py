@@ -218,8 +218,7 @@ class Desk:
             return False
         if verdict.is_urgent:
             return not self._hides_urgent
-        command = verdict.commands[0]
-        return len(command.block.scope.home.named(command.slots.get("name", ""))) <= 1
+        return not verdict.commands[0].has_shared_name
 
     def _is_repeat(self, turn: Turn, heard: list[Heard], now: float) -> bool:
         """Whether another microphone, open at the same time, has reported this utterance."""

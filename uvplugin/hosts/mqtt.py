@@ -15,11 +15,11 @@ from uvplugin.hosts import hermes
 from uvplugin.hosts.delivery import Message, UnconfirmedError
 from uvplugin.hosts.host import TIMEOUT_S, Host, tls_context
 from uvplugin.hosts.settings import MqttSettings
+from uvplugin.live.health import OFFLINE
 from uvplugin.live.host_speech import speaking_s
 
 KEEPALIVE_S = 15
 POLL_S = 0.25
-OFFLINE = json.dumps({"state": "offline", "problems": {}})
 SYNTHESIS_S = 10.0  # allowed on top of the estimate, where the end of speech is reported
 
 
@@ -127,7 +127,7 @@ class MqttHost(Host):
         if self._tls:
             client.tls_set_context(self._tls)
         if with_will:
-            client.will_set(self._health_topic, OFFLINE, 1, retain=True)
+            client.will_set(self._health_topic, json.dumps(OFFLINE), 1, retain=True)
         client.connect(settings.url.host, settings.url.port, KEEPALIVE_S)
         client.socket().setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
         client.loop_start()
@@ -153,7 +153,7 @@ class MqttHost(Host):
                     client.publish(self._health_topic, json.dumps(report), 1, retain=True)
                 if connection.lost.wait(POLL_S):
                     raise ConnectionError("the connection was closed")
-            client.publish(self._health_topic, OFFLINE, 1, retain=True)
+            client.publish(self._health_topic, json.dumps(OFFLINE), 1, retain=True)
             connection.round_trip()
 
     def _on_message(self, message: Any) -> None:

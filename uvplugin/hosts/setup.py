@@ -1,4 +1,4 @@
-"""From the configuration to a recogniser and to hosts."""
+"""From the configuration to a recogniser."""
 
 from uvplugin.config import Config
 from uvplugin.grammar.loader import Assist

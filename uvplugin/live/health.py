@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 PASSING_S = 60.0  # how long a trouble that came and went stays in view
+OFFLINE = {"state": "offline", "problems": {}}  # the report that a host is left with
 
 log = logging.getLogger(__name__)
 
@@ -34,9 +35,9 @@ class Health:
 
     def set(self, part: str, problem: str | None) -> None:
         with self._lock:
-            if self._problems.pop(part, None) == problem:
-                self._problems |= {part: problem} if problem else {}
+            if self._problems.get(part) == problem:
                 return
+            self._problems.pop(part, None)
             if problem:
                 self._problems[part] = problem
         log.log(logging.ERROR if problem else logging.INFO, "%s: %s", part, problem or "ok again")

@@ -22,7 +22,6 @@ class _Stretch:
     key: Hashable
     start: float
     end: float
-    is_open: bool = True
 
 
 class HostSpeech:
@@ -36,7 +35,7 @@ class HostSpeech:
         now = time.monotonic()
         with self._lock:
             for stretch in self._stretches:
-                if stretch.key == key and stretch.is_open and now < stretch.end:
+                if stretch.key == key and now < stretch.end:
                     stretch.end = max(stretch.end, now + at_most_s)
                     return
             self._stretches.append(_Stretch(key, now, now + at_most_s))
@@ -44,8 +43,8 @@ class HostSpeech:
     def end(self, key: Hashable) -> None:
         with self._lock:
             for stretch in self._stretches:
-                if stretch.key == key and stretch.is_open:
-                    stretch.end, stretch.is_open = min(stretch.end, time.monotonic()), False
+                if stretch.key == key:
+                    stretch.end = min(stretch.end, time.monotonic())
 
     @contextlib.contextmanager
     def during(self) -> Iterator[None]:

@@ -11,6 +11,7 @@ from uvplugin.hosts.home_assistant.commands import Commands
 from uvplugin.hosts.home_assistant.names import read_home, remember
 from uvplugin.hosts.host import Host
 from uvplugin.hosts.settings import HomeAssistantSettings
+from uvplugin.live.health import OFFLINE
 from uvplugin.live.host_speech import LONGEST_S, speaking_s
 
 CONTEXT, SENSOR = "uvplugin_context", "sensor.uvplugin"
@@ -83,7 +84,7 @@ class HomeAssistant(Host):
                     self._show(report)
                 session.wait(POLL_S)
             with contextlib.suppress(OSError):
-                self._show({"state": "offline", "problems": {}})
+                self._show(OFFLINE)
 
     def _show(self, report: dict[str, Any]) -> None:
         attributes = {"friendly_name": "uvplugin", "problems": report["problems"]}

@@ -28,5 +28,4 @@ def _entity_id(command: Command) -> str | None:
     """
     if not command.is_by_name or len(targets := command.targets) != 1:
         return None
-    is_shared = len(command.block.scope.home.named(command.slots["name"])) > 1
-    return targets[0].id if is_shared or targets[0].has_device else None
+    return targets[0].id if command.has_shared_name or targets[0].has_device else None

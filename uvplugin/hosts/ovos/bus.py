@@ -10,6 +10,7 @@ from uvplugin.hosts.host import Host
 from uvplugin.hosts.json_socket import JsonSocket, require_websocket
 from uvplugin.hosts.ovos.protocol import DEVICE
 from uvplugin.hosts.settings import OvosSettings
+from uvplugin.live.health import OFFLINE
 
 COMMAND = "uvplugin.command"
 CONTEXT = "uvplugin.context"
@@ -119,6 +120,6 @@ class OvosBus(Host):
                     handler, data = self.handlers.get(str(message.get("type"))), message.get("data")
                     if handler and (reply := handler(data if isinstance(data, dict) else {})):
                         bus.send(reply)
-                bus.send(bus_message(HEALTH, {"state": "offline", "problems": {}}))
+                bus.send(bus_message(HEALTH, OFFLINE))
         finally:
             self._site.speech.end(self)

@@ -29,7 +29,7 @@ MAX_PART_BYTES = 2_000_000
 MAX_AUDIO_S = 120
 BATCH_S = 0.08  # the engine's cost is mostly for each call, and chunks are 10 ms
 AHEAD_S = 2.0
-EVENTS_A_SECOND = 200
+EVENT_S = 1 / 200  # any event counts as at least this much audio
 
 
 class _Bounded:
@@ -104,13 +104,12 @@ class Client(threading.Thread):
 
     def _paced(self, event: Event) -> Event | None:
         self._active, self._has_spoken = time.monotonic(), True
-        worth_s = 1 / EVENTS_A_SECOND
-        if event.type == "audio-chunk":
-            worth_s = max(worth_s, AudioChunk.from_event(event).seconds)
-        self._busy_until = max(self._busy_until, self._active) + worth_s
-        if event.type == "audio-chunk" and not self._buffer(AudioChunk.from_event(event)):
-            if self._is_ahead and worth_s == 1 / EVENTS_A_SECOND:  # a flood of crumbs
-                time.sleep(worth_s)
+        chunk = AudioChunk.from_event(event) if event.type == "audio-chunk" else None
+        audio_s = chunk.seconds if chunk else 0.0
+        self._busy_until = max(self._busy_until, self._active) + max(audio_s, EVENT_S)
+        if chunk and not self._buffer(chunk):
+            if self._is_ahead and audio_s <= EVENT_S:  # a flood of crumbs
+                time.sleep(EVENT_S)
             return None
         return self._workers.do(lambda: self._handle(event), self._is_ahead)
 
