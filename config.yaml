@@ -3,6 +3,15 @@
 # Files or folders of commands, relative to this file.
 intents: intents
 
+# The most commands that an hour of other people's talk may set off.
+# false_accepts_per_hour: 0.1
+
+# Commands other than calls for help then count only after one of these phrases.
+# wake: [hey computer]
+
+# For a slow speaker: the longest pause inside a command.
+# pause_seconds: 2
+
 # A part of the microphone's name, or its number. The default is the system's input.
 # microphone: USB
 

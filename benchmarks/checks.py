@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from benchmarks.compare import mixed
 from benchmarks.mfcc_words import MfccWords, mfccs
+from benchmarks.mixing import mixed
 from benchmarks.own_voice import SNR_DB
 from benchmarks.report import Flags, print_table, trade_off
 from benchmarks.takes import TakeSet
@@ -46,8 +46,15 @@ TYPED_CHECKS = {
     "Garbage ratio": ("garbage",),
     "N-average and margins": ("naverage", "margin", "frame_margin"),
     "NCM": ("ncm",),
-    "Worst word and stray sound": ("worst_word", "inserted", "frame_shortfall", "unexplained"),
+    "Worst word and stray sound": (
+        "worst_word",
+        "inserted",
+        "lacking",
+        "frame_shortfall",
+        "unexplained",
+    ),
     "Pace": ("pace",),
+    "Edges": ("edge",),
 }
 
 
@@ -61,7 +68,7 @@ class Clip(NamedTuple):
 
 def voice_clips(data: TakeSet, noise: Samples | None) -> Iterator[Clip]:
     reader, rng = TakeReader(Networks(PACKAGED), SpeechDetector()), np.random.default_rng(0)
-    statistics, verifier = Verifier.load(PACKAGED).statistics, VoiceVerifier.load(PACKAGED)
+    statistics, verifier = Verifier(PACKAGED).statistics, VoiceVerifier.load(PACKAGED)
     for speaker, names in data.vocabularies():
         words = [learn(list(map(reader.read, data.takes(speaker, name)))) for name in names]
         components = list(map(voice_measures.Component.of, words))
@@ -169,7 +176,7 @@ def main() -> None:
     if args.store:
         from benchmarks.cut_words import recognised  # needs the training extra
 
-        statistics = Verifier.load(PACKAGED).statistics
+        statistics = Verifier(PACKAGED).statistics
         clips = [
             Clip(*cut[:3], cut.measures.evidence(statistics) if cut.measures else None)
             for cut in recognised(args.store)

@@ -9,33 +9,18 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.mixing import mixed
 from benchmarks.sphinx import Meaning, Sphinx
 from uvplugin import InputError, Recognizer
 from uvplugin.audio import SAMPLE_RATE, Samples
 from uvplugin.audio.files import read_audio
 from uvplugin.evaluation import Clip, Tally, read_manifest
 
-ENERGY_FRAME_SAMPLES = 2048
 COLUMNS = ("commands", "right", "wrong", "missed", "others", "false_accepts")
 HEADINGS = ("engine", "noise", *(name.replace("_", " ") for name in COLUMNS), "audio s", "CPU s")
 WIDTHS = (len("PocketSphinx"), *map(len, HEADINGS[1:]))
 
 Engine = Callable[[Samples], Meaning]
-
-
-def peak_energy(samples: Samples) -> float:
-    starts = np.arange(0, len(samples), ENERGY_FRAME_SAMPLES)
-    return max(float(np.add.reduceat(np.square(samples), starts).max()), 1e-12)
-
-
-def mixed(speech: Samples, noise: Samples, snr_db: float, rng: np.random.Generator) -> Samples:
-    """As in Picovoice's benchmark: the ratio is between the loudest frames, and the peak is 0.5."""
-    start = rng.integers(max(len(noise) - len(speech), 1))
-    excerpt = np.resize(noise[start:], len(speech))
-    mix = (
-        speech + excerpt * (peak_energy(speech) / peak_energy(excerpt) / 10 ** (snr_db / 10)) ** 0.5
-    )
-    return (mix * 0.5 / max(np.abs(mix).max(), 1e-9)).astype(np.float32)
 
 
 def run(

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from training import store
 from training.corpora import is_held_out
-from training.examples import cut
+from training.cuts import cut
 from training.trials import grammar_of
 from uvplugin.acoustic.features import log_mel
 from uvplugin.acoustic.sound import Networks

@@ -9,6 +9,7 @@ intents:
   Close: {data: [{sentences: ["close [the] {cover}"]}]}
   Mute: {data: [{sentences: ["mute [the] {player}"]}]}
   Unmute: {data: [{sentences: ["unmute [the] {player}"]}]}
+  Start: {data: [{sentences: ["start [the] {player}", "enable [the] {player}"]}]}
   IsOn: {data: [{sentences: ["is [the] {name} on"]}]}
   IsOff: {data: [{sentences: ["is [the] {name} off"]}]}
 lists:

@@ -15,7 +15,7 @@ from pathlib import Path
 import numpy as np
 import yaml
 
-from benchmarks.compare import mixed
+from benchmarks.mixing import mixed
 from benchmarks.report import print_table
 from benchmarks.takes import LAST_ENROLLED, TWINS, TakeSet
 from uvplugin import Recognizer

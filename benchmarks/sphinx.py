@@ -31,8 +31,7 @@ class Sphinx:
                 self._decoder.add_word(name, " ".join(PHONES[phone] for phone in phones), False)
         self._decoder.add_jsgf_string("commands", jsgf.text)
         self._decoder.activate_search("commands")
-        self._sentences = templates.sentences(vocabulary.blocks, lexicon).determinised()
-        self._values = functools.cache(lambda s: templates.slot_values(s, lexicon).determinised())
+        self._parser = Parser(intents)
 
     def __call__(self, samples: Samples) -> Meaning:
         self._decoder.start_utt()
@@ -40,7 +39,19 @@ class Sphinx:
         self._decoder.process_raw(pcm.tobytes(), full_utt=True)
         self._decoder.end_utt()
         hypothesis = self._decoder.hyp()
-        words = hypothesis.hypstr.split() if hypothesis else []
+        return self._parser(hypothesis.hypstr.split() if hypothesis else [])
+
+
+class Parser:
+    """What spoken words mean, if they are a sentence of the intents."""
+
+    def __init__(self, intents: Sequence[Path]) -> None:
+        vocabulary = load_vocabulary(intents)
+        lexicon = Lexicon(vocabulary.pronunciations)
+        self._sentences = templates.sentences(vocabulary.blocks, lexicon).determinised()
+        self._values = functools.cache(lambda s: templates.slot_values(s, lexicon).determinised())
+
+    def __call__(self, words: list[str]) -> Meaning:
         for block, slots, rest in self._parses(self._sentences, 0, words):
             if not rest:
                 return block.intent.name, block.slots | slots

@@ -48,7 +48,7 @@ cdef class Search:
     cdef Step* steps
     cdef Bucket* buckets
     cdef int n_live, n_fresh, n_steps, token_room, step_room, mask, frame, n_best
-    cdef double beam, width, best
+    cdef double beam, width, best, floor
     cdef bint out_of_memory
 
     def __dealloc__(self):
@@ -147,7 +147,7 @@ cdef class Search:
         if self.row == NULL:
             return False
         cdef double score = source.score + self.row[self.columns[state]]
-        if not score > self.best - self.width:
+        if not (score > self.best - self.width and score > self.floor):
             return False
         cdef Token token = source[0]
         token.score = score
@@ -239,7 +239,9 @@ cdef class Search:
         return steps[::-1]
 
 
-def search(graph, const float[:, ::1] loglik, int n_best, double beam, int max_tokens):
+def search(
+    graph, const float[:, ::1] loglik, int n_best, double beam, int max_tokens, double floor
+):
     """Return the best score in any state, and (score, pooled score, steps) for each meaning."""
     cdef Search s = Search()
     cdef double best_anywhere = -INFINITY
@@ -252,6 +254,7 @@ def search(graph, const float[:, ::1] loglik, int n_best, double beam, int max_t
     s.log_weights = graph.log_weights
     s.n_best = n_best
     s.beam = s.width = beam
+    s.floor = floor
     s.best = -INFINITY
     s.token_room = 4
     s.live = <Token*>calloc(max_tokens, sizeof(Token))

@@ -13,6 +13,7 @@ import numpy as np
 import pytest
 import yaml
 
+from benchmarks.mixing import levelled, trimmed
 from uvplugin.acoustic.network import PhoneScores
 from uvplugin.acoustic.phones import PHONES
 from uvplugin.acoustic.sound import Sound
@@ -39,7 +40,8 @@ def ideal_scores(text):
         logits = np.where(np.eye(len(PHONES))[silence + columns + silence], 0, -doubt)
         return (logits - np.logaddexp.reduce(logits, 1, keepdims=True)).astype(np.float32)
 
-    return PhoneScores(posteriors(spikes, 13), posteriors(frames, 7))
+    edges = PhoneScores.silence(len(frames) + 2 * len(silence)).edges
+    return PhoneScores(posteriors(spikes, 13), posteriors(frames, 7), edges)
 
 
 def judged(recognizer, text):
@@ -95,8 +97,20 @@ def speech_sets():
 
 def spoken(text):
     """In the synthetic voice of the example, between pauses."""
-    samples = read_audio(ROOT / "tests" / "speech" / f"{text.replace(' ', '-')}.opus")
-    return np.pad(samples, (8000, 28_000))
+    name = text.replace(" ", "-").replace("'", "")
+    return np.pad(read_audio(ROOT / "tests" / "speech" / f"{name}.opus"), (8000, 28_000))
+
+
+def talk(seconds):
+    """Speech in no language that never pauses, 12 dB below ``levelled`` speech."""
+    sentence = trimmed(spoken("what a lovely morning it is for a walk"), 20)[::-1]
+    return np.resize(levelled(sentence, 12), int(16000 * seconds))
+
+
+def over(background, speech, at_s):
+    mix, start = background.copy(), int(16000 * at_s)
+    mix[start:][: len(speech := levelled(trimmed(speech)))] += speech
+    return mix
 
 
 def documented(page, language, number=0):

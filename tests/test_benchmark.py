@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import soundfile
 
-from benchmarks.compare import mixed, peak_energy
+from benchmarks.mixing import mixed, peak_energy
 from tests.helpers import EXAMPLE, EXAMPLE_COMMAND, ROOT
 
 

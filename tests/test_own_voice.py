@@ -247,7 +247,7 @@ def test_the_cache_spares_training_follows_content_and_may_be_damaged(tmp_path):
 
     trained, *result = start()
     assert (trained, result[0], start()) == (b"True", b"Do", [b"False", *result])
-    [entry] = Path(cache).rglob("*.npz")
+    [entry] = Path(cache).glob("*/words/*.npz")
     entry.write_bytes(entry.read_bytes()[:500])
     assert start() == start(cache=clip) == [b"True", *result]  # no folder can be made in a file
     recorded(tmp_path, {"Do": SECOND})

@@ -16,7 +16,7 @@ from uvplugin.model import PACKAGED
 from uvplugin.ranking import RIVAL_NATS, rank
 from uvplugin.verify.bayes import Verifier
 from uvplugin.verify.decision import decide
-from uvplugin.verify.measures import CONTEXT, measure
+from uvplugin.verify.measures import CONTEXT, N_WORD_CONTEXT, measure
 from uvplugin.verify.ncm import TriphoneStatistics, phone_ratios, soft_minimum
 from uvplugin.verify.risk import Stakes
 
@@ -57,6 +57,9 @@ def engine(tmp_path_factory):
         ("lock the shed", "reject", "not_a_command", None),
         ("set heat to a hundred", "accept", None, "Heat"),
         ("set heat to two hundred", "reject", "not_a_command", None),
+        ("set heat to a hundred and five", "reject", "not_a_command", None),
+        ("turn turn on the fan", "reject", "not_a_command", None),
+        ("the fan on turn", "reject", "not_a_command", None),
         ("she said turn on the fan", "reject", "not_a_command", None),
         ("turn on the fan tomorrow", "reject", "not_a_command", None),
         ("don't stop the music", "accept", None, "KeepOn"),
@@ -71,6 +74,8 @@ def engine(tmp_path_factory):
         ("disarm the alarm", "accept", None, "Alarm"),
         ("unlock the shed", "accept", None, "Shed"),
         ("help me help me help me", "accept", None, "Help"),
+        ("help help me", "ask", "needs_confirmation", "Help"),
+        ("don't help me", "ask", "needs_confirmation", "Help"),
         ("oh dear somebody help me i am on the floor", "ask", "needs_confirmation", "Help"),
     ],
 )
@@ -89,6 +94,28 @@ def test_between_on_and_off_it_asks_and_names_both(engine):
     result = engine.judge(Sound(both), Utterance(0, 0)).result
     assert (result.decision, result.reason) == ("ask", "ambiguous")
     assert {c.slots["state"] for c in result.candidates[:2]} == {"on", "off"}
+
+
+def test_each_slot_has_its_own_confidence(tmp_path):
+    lists = {"state": {"values": ["on", "off"]}, "name": {"values": ["fan", "television"]}}
+    engine = Engine(
+        load_vocabulary([write_intents(tmp_path, ["turn {state} the {name}"], lists=lists)]),
+        Bundle(),
+    )
+    on, off = ideal_scores("turn on the fan"), ideal_scores("turn off the fan")
+    both = PhoneScores(*(np.logaddexp(a, b) - np.log(2) for a, b in zip(on, off, strict=True)))
+    slots = engine.judge(Sound(both), Utterance(0, 0)).result.slot_confidence
+    assert slots["state"] < 0.7 < 0.9 < slots["name"] <= 1
+
+
+def test_a_word_cut_from_running_talk_is_less_of_a_command(tmp_path):
+    engine = Engine(load_vocabulary([write_intents(tmp_path, ["stop"])]), Bundle())
+    alone = ideal_scores("stop")
+    results = [
+        engine.judge(Sound(s), Utterance(0, 0)).result
+        for s in (alone, alone._replace(edges=-alone.edges))
+    ]
+    assert results[0].measures["log_odds"] > results[1].measures["log_odds"] + 1
 
 
 @pytest.mark.parametrize("cut", [{"cut_start": True}, {"cut_end": True}])
@@ -140,13 +167,16 @@ def test_ncm_standardises_each_phone_by_its_neighbours():
 
 @given(st.data())
 def test_worse_evidence_never_raises_confidence(data):
-    verifier = Verifier.load(PACKAGED)
+    verifier = Verifier(PACKAGED)
     evidence = {name: data.draw(st.floats(-5, 5)) for name in verifier.names}
+    words = np.array(data.draw(st.lists(st.floats(-5, 5), min_size=39, max_size=39))).reshape(3, 13)
+    worse_words = words - data.draw(st.floats(0, 100)) * (np.arange(13) >= N_WORD_CONTEXT)
     worse = {
         name: value - (0 if name in CONTEXT else data.draw(st.floats(0, 100)))
         for name, value in evidence.items()
     }
-    assert (np.subtract(verifier.log_odds(worse), verifier.log_odds(evidence)) <= 1e-9).all()
+    gain = np.subtract(verifier.log_odds(worse, worse_words), verifier.log_odds(evidence, words))
+    assert (gain <= 1e-3).all()  # the network computes in float32
 
 
 def test_risk_sets_how_sure_it_must_be():

@@ -21,6 +21,11 @@ def rms(samples: Samples) -> float:
     return float(np.sqrt(np.mean(np.square(samples)))) + 1e-9
 
 
+def loudness(samples: Samples) -> float:
+    """Of the loudest eighth of a second, as pauses should not count towards the level."""
+    return max(rms(samples[at : at + 2048]) for at in range(0, len(samples), 2048))
+
+
 def room_response(rng: Generator) -> Samples:
     """Starts at the direct sound, so that alignments hold."""
     size = rng.uniform([3, 3, 2.3], [8, 6, 3.2])
@@ -40,10 +45,12 @@ class Augmenter:
     def __init__(self, rng: Generator, noise: Path, talkers: Sequence[Utterance]) -> None:
         self._rng = rng
         self._talkers = talkers
+        self._long_talkers = [one for one in talkers if len(one.pcm) > 3 * SAMPLE_RATE]
         self._rooms = [room_response(rng) for _ in range(N_ROOMS)]
         files = sorted(path for path in noise.rglob("*") if path.suffix in {".wav", ".ogg"})
-        self._noises = [read_audio(path) for path in files]
-        weights = np.sqrt([len(samples) for samples in self._noises])
+        self._noises = [samples for samples in map(read_audio, files) if len(samples)]
+        # Many recordings of one room must not crowd out a few long ones of others.
+        weights = np.array([len(samples) for samples in self._noises]) ** 0.9
         self._noise_odds = weights / weights.sum()
 
     def in_room(self, samples: Samples) -> Samples:
@@ -55,7 +62,7 @@ class Augmenter:
         rng = self._rng
         kinds = [self._recorded, self._hiss, self._clatter, self._babble, self._notes]
         total = np.zeros(n_samples, np.float32)
-        for kind in rng.choice(len(kinds), rng.integers(1, 3), p=[0.42, 0.2, 0.2, 0.1, 0.08]):
+        for kind in rng.choice(len(kinds), rng.integers(1, 3), p=[0.45, 0.22, 0.19, 0.09, 0.05]):
             layer = kinds[kind](n_samples)
             total += layer * (rng.uniform(0.3, 1) / rms(layer))
         return total / np.float32(rms(total))
@@ -65,15 +72,22 @@ class Augmenter:
         talker = self._talkers[int(self._rng.integers(len(self._talkers)))]
         return self._excerpt(talker.pcm, n_samples)
 
+    def over_talk(self, speech: Samples, harshness: float = 1.0) -> Samples:
+        """Damaged, and with someone else talking further off."""
+        rng, talkers = self._rng, self._long_talkers
+        talk = self._excerpt(talkers[rng.integers(len(talkers))].pcm, len(speech))
+        talk = self.in_room(talk) if rng.random() < 0.4 else talk
+        below_db = 6 + min(rng.exponential(5), 20)
+        gain = loudness(speech) / loudness(talk) * 10 ** (-below_db / 20)
+        return self.damage(speech + talk * np.float32(gain), 0.4 * harshness)
+
     def damage(self, speech: Samples, harshness: float = 1.0) -> Samples:
         rng = self._rng
         if rng.random() < 0.35 * harshness:
             speech = self.in_room(speech)
-        # The loudest eighth of a second, as pauses should not count towards the level.
-        level = max(rms(speech[at : at + 2048]) for at in range(0, len(speech), 2048))
-        speech = speech * np.float32(0.1 / level)
+        speech = speech * np.float32(0.1 / loudness(speech))
         if rng.random() < 0.6 * harshness:
-            speech += self.noise(len(speech)) * np.float32(0.1 * 10 ** (-rng.uniform(7, 32) / 20))
+            speech += self.noise(len(speech)) * np.float32(0.1 * 10 ** (-rng.uniform(4, 30) / 20))
         elif rng.random() < 0.8:
             hiss = self._hiss(len(speech))
             speech += hiss * np.float32(0.1 * 10 ** (-rng.uniform(30, 65) / 20) / rms(hiss))
@@ -85,7 +99,7 @@ class Augmenter:
     def colour(self, log_mels: Frames) -> Frames:
         """Another vocal tract length and microphone."""
         bands = np.arange(N_MELS)
-        shift = self._rng.normal(0, 1.1) * np.minimum(bands / 26, 1)  # linear below band 26
+        shift = self._rng.normal(0, 1.6) * np.minimum(bands / 26, 1)  # linear below band 26
         return self.through_microphone(interpolate(log_mels.T, bands + shift).T)
 
     def through_microphone(self, log_mels: Frames) -> Frames:
@@ -109,7 +123,9 @@ class Augmenter:
 
     def _recorded(self, n_samples: int) -> Samples:
         chosen = self._rng.choice(len(self._noises), p=self._noise_odds)
-        return self._excerpt(self._noises[chosen], n_samples)
+        sound = self._excerpt(self._noises[chosen], n_samples)
+        tilt = self._rng.uniform(-0.9, 0.95)  # duller or brighter
+        return np.append(sound[:1], sound[1:] - np.float32(tilt) * sound[:-1])
 
     def _hiss(self, n_samples: int) -> Samples:
         n_bins = fft.next_fast_len(n_samples // 2 + 1, real=True) + 1

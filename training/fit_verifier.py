@@ -1,53 +1,88 @@
 """Fit the tri-phone statistics and the verifier for a phone model, on speakers it never heard."""
 
 import argparse
+import collections
+import functools
+import multiprocessing
 import pickle
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
 
-from training import store, trials
+from training import onnx_files, store, trials
 from training.corpora import is_held_out
-from training.weights import fit_weights, log_posteriors
-from uvplugin.acoustic.network import PhoneModel
+from training.verifier_network import VerifierNetwork
 from uvplugin.acoustic.phones import PHONES
 from uvplugin.ranking import rank
-from uvplugin.verify.bayes import Verifier
-from uvplugin.verify.decision import decide
-from uvplugin.verify.measures import CONTEXT, Measures, measure
+from uvplugin.verify.bayes import NETWORK_FILE, STATISTICS_FILE
+from uvplugin.verify.budget import BRIEF_PHONES
+from uvplugin.verify.decision import is_worth_acting
+from uvplugin.verify.measures import CONTEXT, N_WORD_CONTEXT, Measures, measure
 from uvplugin.verify.ncm import Triphones, TriphoneStatistics, Vector, triphones
-from uvplugin.verify.risk import Stakes
 
-# How often each kind of utterance is expected, for each command.
-PRIORS = {"command": 1, "near_miss": 0.1, "other_word": 0.05, "other_sentence": 3, "noise": 2}
-# The alternative that holds when the best path is not what was said.
-TRUTHS = {"other_word": 1, "other_sentence": 1, "noise": 1, "near_miss": 2, "command": 3}
+# For each kind of utterance: how often it is expected for each command, and the alternative that
+# holds when the best path is not what was meant.
+PRIORS = {
+    "command": (1.0, 2),
+    "near_miss": (0.12, 2),
+    "other_word": (0.012, 1),
+    "other_sentence": (1.2, 1),
+    "other_phrase": (1.0, 1),
+    "mumble": (0.5, 1),
+    "cut": (0.02, 1),
+    "in_talk": (0.001, 1),
+    "noise": (0.4, 1),
+}
 # The back-off: phone, then each bi-phone, then tri-phone. 1 is the phone, 0 and 2 its neighbours.
 CONTEXTS = ((1,), (0, 1), (1, 2), (0, 1, 2))
+BRIEF_SHARE = 0.35  # whoever lists one-syllable commands expects less talk, or could not use them
+RIVAL_SHARE = 0.4  # the trials give a command more close rivals than users do
 PRIOR_COUNT = 60
+OTHER_SPEECH, OTHER_COMMAND = 1, 3  # the latter only if it is among the candidates
+N_STEPS, BATCH_SIZE, RIDGE = 5000, 512, 5e-6
 
 
 class Outcome(NamedTuple):
     kind: str
-    truth: int  # 0: the best path is right; else see TRUTHS
+    truth: int  # 0 if the best path is right, else the alternative
     fold: int
     measures: Measures | None  # None: no path was found
 
 
-def outcomes(aligned: Path, noise: Path, model: Path, n_samples: int) -> Iterator[Outcome]:
-    rng = np.random.default_rng(0)
-    utterances = [u for u in store.read(aligned) if is_held_out(u.speaker)]
+class Table(NamedTuple):
+    """A row for each trial that found a path."""
+
+    evidence: Tensor
+    words: Tensor
+    is_word: Tensor
+    truths: Tensor
+    importance: Tensor
+
+    def rows(self, chosen: Tensor) -> "Table":
+        return Table(*(column[chosen] for column in self))
+
+
+def outcomes(args: argparse.Namespace, worker: int) -> list[Outcome]:
+    rng, found = np.random.default_rng(worker), []
+    utterances = [u for u in store.read(args.store) if is_held_out(u.speaker)]
     vocabularies = trials.Vocabularies(rng, utterances)
-    for sample in trials.samples(rng, utterances, noise, PhoneModel(model), n_samples):
-        fold = zlib.adler32(sample.speaker.encode()) % 2
-        for kind, grammar in vocabularies.trials(sample.words):
-            ranked = rank(grammar, sample.scores).hypotheses if len(sample.scores.spikes()) else []
-            is_right = bool(ranked) and ranked[0].command.intent.name == " ".join(sample.words)
-            measures = measure(sample.scores, ranked) if ranked else None
-            yield Outcome(kind, 0 if is_right else TRUTHS[kind], fold, measures)
+    sampler = trials.Sampler(rng, utterances, args.noise, args.model)
+    for _ in range(args.samples // args.workers):
+        form, words, scores, speaker = sampler.draw()
+        for kind, grammar, meant in vocabularies.trials(form, words):
+            ranked = rank(grammar, scores).hypotheses if len(scores.spikes()) else []
+            names = [hypothesis.command.intent.name for hypothesis in ranked]
+            is_right = names[:1] == [meant]
+            truth = 0 if is_right else OTHER_COMMAND if meant in names else PRIORS[kind][1]
+            measures = measure(scores, ranked) if ranked else None
+            found.append(Outcome(kind, truth, zlib.adler32(speaker.encode()) % 2, measures))
+    return found
 
 
 def backed_off(context: Triphones, values: Vector) -> Vector:
@@ -74,32 +109,73 @@ def fit_statistics(results: Sequence[Outcome]) -> TriphoneStatistics:
     return TriphoneStatistics(means.astype(np.float16), deviations.astype(np.float16))
 
 
-def fit(results: Sequence[Outcome]) -> Verifier:
+def table_of(results: Sequence[Outcome]) -> tuple[list[str], Table]:
+    """With the names of the evidence."""
     # Each half's evidence is standardised by the other half, as a new vocabulary's would be.
     by_fold = [fit_statistics([r for r in results if r.fold != fold]) for fold in (0, 1)]
-    found = [(r, r.measures.evidence(by_fold[r.fold])) for r in results if r.measures]
-    names = tuple(found[0][1])
-    counts = {kind: sum(r.kind == kind for r in results) for kind in PRIORS}
-    weights, offsets = fit_weights(
-        [name in CONTEXT for name in names],
-        np.array([list(evidence.values()) for _, evidence in found]),
-        np.array([r.truth for r, _ in found]),
-        np.array([PRIORS[r.kind] * counts["command"] / counts[r.kind] for r, _ in found]),
+    counts = collections.Counter(result.kind for result in results)
+    found = [(r, r.measures, by_fold[r.fold]) for r in results if r.measures]
+    evidence = [measures.evidence(statistics) for _, measures, statistics in found]
+    words = [torch.tensor(measures.word_evidence(statistics)) for _, measures, statistics in found]
+    padded = torch.nn.utils.rnn.pad_sequence(words, batch_first=True).float()
+    return list(evidence[0]), Table(
+        torch.tensor(np.array([list(row.values()) for row in evidence])).float(),
+        padded,
+        torch.arange(padded.shape[1]) < torch.tensor(list(map(len, words)))[:, None],
+        torch.tensor([r.truth for r, _, _ in found]),
+        torch.tensor([_prior(r, measures) / counts[r.kind] for r, measures, _ in found]),
     )
-    verifier = Verifier(fit_statistics(results), names, weights, offsets)
-    for kind, count in counts.items():
-        accepted = [
-            r.truth == 0
-            for r, evidence in found
-            if r.kind == kind and _is_accepted(*verifier.log_odds(evidence))
-        ]
-        print(f"{count} {kind}: {sum(accepted)} accepted rightly, {accepted.count(False)} wrongly")
-    return verifier
 
 
-def _is_accepted(no_command: float, other_command: float) -> bool:
-    right, none, _ = np.exp(log_posteriors(np.array([no_command, other_command])))
-    return decide(right, none, Stakes("normal", False), False)[0] == "accept"
+def _prior(result: Outcome, measures: Measures) -> float:
+    is_brief = len(measures.phones) <= BRIEF_PHONES
+    shares = {OTHER_SPEECH: BRIEF_SHARE if is_brief else 1, OTHER_COMMAND: RIVAL_SHARE}
+    return PRIORS[result.kind][0] * shares.get(result.truth, 1)
+
+
+def logits(network: VerifierNetwork, table: Table) -> Tensor:
+    """Of "right" and of each alternative."""
+    return functional.pad(-network(*table[:3]), (1, 0))
+
+
+def fit(table: Table) -> VerifierNetwork:
+    torch.manual_seed(0)
+    words = table.words[table.is_word]
+    network = VerifierNetwork(table.evidence, len(CONTEXT), words, N_WORD_CONTEXT)
+    optimiser = torch.optim.Adam(network.parameters())
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 0.02, N_STEPS, pct_start=0.1)
+    weights = [weight for weight in network.parameters() if weight.ndim == 2]
+    # Rare kinds have many trials, which would else fill the batches.
+    odds = table.importance.clamp(max=table.importance[table.truths == 0].mean()).sqrt()
+    table = table._replace(importance=table.importance / odds * odds.sum() / BATCH_SIZE)
+    for chosen in torch.multinomial(odds, N_STEPS * BATCH_SIZE, True).split(BATCH_SIZE):
+        batch = table.rows(chosen)
+        losses = functional.cross_entropy(logits(network, batch), batch.truths, reduction="none")
+        loss = losses @ batch.importance
+        optimiser.zero_grad()
+        (loss + RIDGE * sum(weight.square().sum() for weight in weights)).backward()
+        optimiser.step()
+        schedule.step()
+        network.project()
+    return network.requires_grad_(False)
+
+
+def report(results: Sequence[Outcome], table: Table) -> None:
+    """Each half of the speakers is judged by a fit to the other half."""
+    found = [result for result in results if result.measures]
+    folds, posteriors = torch.tensor([r.fold for r in found]), torch.empty(len(found), 4)
+    for own in (folds == 0, folds == 1):
+        posteriors[own] = logits(fit(table.rows(~own)), table.rows(own)).softmax(1)
+    accepted = collections.Counter(
+        (result.kind, result.truth == 0)
+        for result, (right, other, near, _) in zip(found, posteriors.tolist(), strict=True)
+        if is_worth_acting(right, other + near, "normal")
+    )
+    for kind in PRIORS:
+        count = sum(result.kind == kind for result in results)
+        print(
+            f"{count} {kind}: {accepted[kind, True]} right, {accepted[kind, False]} wrong accepts"
+        )
 
 
 def main() -> None:
@@ -107,16 +183,26 @@ def main() -> None:
     parser.add_argument("store", type=Path)
     parser.add_argument("noise", type=Path)
     parser.add_argument("model", type=Path, help="a folder with phones.onnx")
-    parser.add_argument("--samples", type=int, default=8000)
+    parser.add_argument("--samples", type=int, default=12000)
+    parser.add_argument("--workers", type=int, default=2)
     parser.add_argument("--checkpoint", type=Path, help="keeps the trials, to refit without them")
     args = parser.parse_args()
     if args.checkpoint and args.checkpoint.exists():
         results = [Outcome(*row) for row in pickle.loads(args.checkpoint.read_bytes())]
     else:
-        results = list(outcomes(args.store, args.noise, args.model, args.samples))
+        with multiprocessing.Pool(args.workers) as pool:
+            parts = pool.map(functools.partial(outcomes, args), range(args.workers))
+        results = [result for part in parts for result in part]
         if args.checkpoint:
             args.checkpoint.write_bytes(pickle.dumps(list(map(tuple, results))))
-    fit(results).save(args.model)
+    names, table = table_of(results)
+    means, deviations = fit_statistics(results)
+    np.savez_compressed(
+        args.model / STATISTICS_FILE, means=means, deviations=deviations, names=names
+    )
+    example = {"evidence": table.evidence[:1], "words": table.words[:1]}
+    onnx_files.export(fit(table), example, ["log_odds"], args.model / NETWORK_FILE, int8=False)
+    report(results, table)
 
 
 if __name__ == "__main__":

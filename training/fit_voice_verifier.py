@@ -64,7 +64,7 @@ def run_trials(args: argparse.Namespace, worker: int) -> list[Trial]:
 
 
 def outcomes(trials: Sequence[Trial], model: Path) -> list[Outcome]:
-    statistics = Verifier.load(model).statistics
+    statistics = Verifier(model).statistics
     return [
         Outcome(kind, is_right, word and heard and evidence(Component.of(word), heard, statistics))
         for kind, word, heard, is_right in trials

@@ -1,47 +1,77 @@
-"""The phone network: the encoder of Whisper tiny.en under a CTC head and a frame head."""
+"""The phone network: Whisper's encoder under a CTC head, a frame head and a head for edges."""
+
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from uvplugin.acoustic.features import N_MELS
+from uvplugin.acoustic.network import N_EDGES
 from uvplugin.acoustic.phones import PHONES
 
-ENCODER = "openai/whisper-tiny.en"
-WIDTH, N_HEADS, N_LAYERS, MAX_FRAMES = 384, 6, 4, 1500
+HEAD_WIDTH, MAX_FRAMES, REACH = 64, 1500, 4
 LN_10 = 2.302585
 
 
+class Encoder(NamedTuple):
+    name: str
+    width: int
+    n_layers: int
+
+
+ENCODERS = {
+    "tiny": Encoder("openai/whisper-tiny.en", 384, 4),
+    "base": Encoder("openai/whisper-base.en", 512, 6),
+}
+_, WIDTH, N_LAYERS = ENCODERS["tiny"]
+
+
 class Layer(nn.Module):
-    def __init__(self) -> None:
+    """Whisper's, with a filter along time for each channel, so that its MLP sees 0.18 s."""
+
+    def __init__(self, width: int) -> None:
         super().__init__()
-        self.self_attn_layer_norm = nn.LayerNorm(WIDTH)
-        self.qkv = nn.Linear(WIDTH, 3 * WIDTH)
-        self.out_proj = nn.Linear(WIDTH, WIDTH)
-        self.final_layer_norm = nn.LayerNorm(WIDTH)
-        self.fc1 = nn.Linear(WIDTH, 4 * WIDTH)
-        self.fc2 = nn.Linear(4 * WIDTH, WIDTH)
+        self.n_heads = width // HEAD_WIDTH
+        self.self_attn_layer_norm = nn.LayerNorm(width)
+        self.qkv = nn.Linear(width, 3 * width)
+        self.out_proj = nn.Linear(width, width)
+        self.final_layer_norm = nn.LayerNorm(width)
+        self.filters = nn.Parameter(torch.zeros(width, 1, 1, 2 * REACH + 1))
+        self.fc1 = nn.Linear(width, 4 * width)
+        self.fc2 = nn.Linear(4 * width, width)
 
     def forward(self, x: Tensor) -> Tensor:
         qkv = self.qkv(self.self_attn_layer_norm(x))
-        q, k, v = qkv.reshape(x.shape[0], -1, 3, N_HEADS, 64).permute(2, 0, 3, 1, 4).unbind()
+        qkv = qkv.reshape(x.shape[0], -1, 3, self.n_heads, HEAD_WIDTH)
+        q, k, v = qkv.permute(2, 0, 3, 1, 4).unbind()
         # Spelt out: on a CPU this is faster in bfloat16 than the fused operator.
         attended = ((q * 0.125) @ k.transpose(2, 3)).softmax(-1) @ v
         x = x + self.out_proj(attended.transpose(1, 2).flatten(2))
-        return x + self.fc2(functional.gelu(self.fc1(self.final_layer_norm(x))))
+        y = self.final_layer_norm(x)
+        image = y[:, None].permute(0, 3, 1, 2)
+        near = functional.conv2d(
+            image, self.filters, padding=(0, REACH), groups=self.fc1.in_features
+        )
+        return x + self.fc2(functional.gelu(self.fc1(y + near.permute(0, 2, 3, 1)[:, 0])))
 
 
 class Convolution(nn.Linear):
     """Three frames wide, as a matrix product, which quantises and runs better."""
 
-    def __init__(self, n_in: int, stride: int) -> None:
-        super().__init__(3 * n_in, WIDTH)
+    def __init__(self, n_in: int, n_out: int, stride: int) -> None:
+        super().__init__(3 * n_in, n_out)
         self.stride = stride
 
     def forward(self, x: Tensor) -> Tensor:
         x, step = functional.pad(x, (0, 0, 1, 1)), self.stride
         taps = torch.cat([x[:, :-2:step], x[:, 1:-1:step], x[:, 2::step]], -1)
         return functional.gelu(functional.linear(taps, self.weight, self.bias))
+
+
+def fast_arithmetic() -> torch.autocast:
+    """bfloat16 where the processor has it. Elsewhere it is slower than float32."""
+    return torch.autocast("cpu", torch.bfloat16, torch.ops.mkldnn._is_mkldnn_bf16_supported())
 
 
 def normalised(log_mels: Tensor) -> Tensor:
@@ -51,19 +81,21 @@ def normalised(log_mels: Tensor) -> Tensor:
 
 
 class PhoneNetwork(nn.Module):
-    def __init__(self) -> None:
+    def __init__(self, encoder: Encoder) -> None:
         super().__init__()
-        self.conv1 = Convolution(N_MELS, 1)
-        self.conv2 = Convolution(WIDTH, 2)
-        self.layers = nn.ModuleList(Layer() for _ in range(N_LAYERS))
-        self.layer_norm = nn.LayerNorm(WIDTH)
-        self.heads = nn.Linear(WIDTH, 2 * len(PHONES))
-        angles = torch.arange(MAX_FRAMES)[:, None] * 1e4 ** -torch.linspace(0, 1, WIDTH // 2)
+        self.encoder_name, width, n_layers = encoder
+        self.conv1 = Convolution(N_MELS, width, 1)
+        self.conv2 = Convolution(width, width, 2)
+        self.layers = nn.ModuleList(Layer(width) for _ in range(n_layers))
+        self.layer_norm = nn.LayerNorm(width)
+        self.heads = nn.Linear(width, 2 * len(PHONES))
+        self.edge_head = nn.Linear(width, N_EDGES)
+        angles = torch.arange(MAX_FRAMES)[:, None] * 1e4 ** -torch.linspace(0, 1, width // 2)
         positions = torch.cat([angles.sin(), angles.cos()], 1)
         self.register_buffer("positions", positions.half(), persistent=False)
 
     def forward(self, log_mels: Tensor, keep: Tensor | None = None) -> tuple[Tensor, ...]:
-        """Log posteriors of both heads, and every layer's output, one frame for every two.
+        """Log posteriors, log odds of edges, and every layer's output, one frame for every two.
 
         ``keep`` masks the input.
         """
@@ -72,17 +104,18 @@ class PhoneNetwork(nn.Module):
         x = hidden[0] + self.positions[: hidden[0].shape[1]].float()
         for layer in self.layers:
             hidden.append(x := layer(x))
-        ctc, frames = self.heads(self.layer_norm(x)).float().split(len(PHONES), -1)
-        return ctc.log_softmax(-1), frames.log_softmax(-1), torch.cat(hidden, -1)
+        ctc, frames = self.heads(x := self.layer_norm(x)).float().split(len(PHONES), -1)
+        outputs = ctc.log_softmax(-1), frames.log_softmax(-1), self.edge_head(x).float()
+        return outputs if self.training else (*outputs, torch.cat(hidden, -1))
 
     def load_whisper(self) -> None:
         from transformers import WhisperModel
 
-        weights = WhisperModel.from_pretrained(ENCODER).encoder.state_dict()
+        weights = WhisperModel.from_pretrained(self.encoder_name).encoder.state_dict()
         for name in ("conv1.weight", "conv2.weight"):
             weights[name] = weights[name].transpose(1, 2).flatten(1)
-        for layer in (f"layers.{i}" for i in range(N_LAYERS)):
-            weights[f"{layer}.self_attn.k_proj.bias"] = torch.zeros(WIDTH)
+        for layer in (f"layers.{i}" for i in range(len(self.layers))):
+            weights[f"{layer}.self_attn.k_proj.bias"] = torch.zeros(self.heads.in_features)
             for part in ("weight", "bias"):
                 *qkv, out = (
                     weights[f"{layer}.self_attn.{name}_proj.{part}"]
@@ -90,5 +123,4 @@ class PhoneNetwork(nn.Module):
                 )
                 weights[f"{layer}.qkv.{part}"] = torch.cat(qkv)
                 weights[f"{layer}.out_proj.{part}"] = out
-        own = self.state_dict()
-        self.load_state_dict({n: own[n] if n.startswith("heads") else weights[n] for n in own})
+        self.load_state_dict({n: weights.get(n, own) for n, own in self.state_dict().items()})

@@ -52,16 +52,18 @@ def _fold_transposes(path: Path) -> None:
 
 
 def load_weights(module: nn.Module, path: Path) -> None:
-    """Undo ``export``, up to rounding, so that training can go on from a shipped model."""
+    """Undo ``export``, up to rounding, so that training can go on from a shipped model.
+
+    A part that the file lacks keeps its weights.
+    """
     stored = {
         tensor.name: torch.tensor(onnx.numpy_helper.to_array(tensor))
         for tensor in onnx.load(path).graph.initializer
     }
-    module.load_state_dict(
-        {
-            name: stored[name]
-            if name in stored
-            else (stored[f"{name}_quantized"] * stored[f"{name}_scale"]).T
-            for name in module.state_dict()
-        }
-    )
+    weights = module.state_dict()
+    for name in weights:
+        if f"{name}_quantized" in stored:
+            weights[name] = (stored[f"{name}_quantized"] * stored[f"{name}_scale"]).T
+        elif name in stored:
+            weights[name] = stored[name]
+    module.load_state_dict(weights)

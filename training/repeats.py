@@ -10,7 +10,7 @@ import numpy as np
 from numpy.random import Generator
 
 from training.corpora import RESERVED_WORDS, is_held_out
-from training.examples import cut
+from training.cuts import cut
 from training.store import Utterance
 from uvplugin.audio import Samples
 from uvplugin.audio.files import read_audio

@@ -44,7 +44,7 @@ def main() -> None:
     torch.manual_seed(0)
     rng = np.random.default_rng(0)
     utterances = [u for u in store.read(args.store) if not is_held_out(u.speaker)]
-    examples = Examples(rng, utterances, args.noise, noise_only=0.15)
+    examples = Examples(rng, utterances, args.noise, noise_only=0.15, over_talk=0)
     drawn = [examples.draw(N_FRAMES, 1.25, max_pause_ticks=300) for _ in range(args.examples)]
     log_mels = torch.from_numpy(np.stack([example.log_mels for example in drawn]))
     speech = torch.from_numpy(np.stack([example.ticks[::STRIDE] > 0 for example in drawn])).float()
@@ -56,7 +56,7 @@ def main() -> None:
     state = torch.zeros(1, N_STREAMS, N_STATE)
     for step in range(args.steps):
         chosen = torch.randint(len(drawn), (N_STREAMS,))
-        gain = torch.empty(N_STREAMS, 1, 1).uniform_(-9, 3)  # -39 to +13 dB
+        gain = torch.empty(N_STREAMS, 1, 1).uniform_(-12, 3)  # -52 to +13 dB
         # Half the streams go on from the last batch, as a microphone's state never restarts.
         state = state.detach() * torch.randint(2, (1, N_STREAMS, 1))
         logits, state = network((log_mels[chosen] + gain).clamp(min=np.log(POWER_FLOOR)), state)

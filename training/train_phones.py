@@ -14,8 +14,9 @@ from torch.nn import functional
 
 from training import onnx_files, store
 from training.corpora import is_held_out
+from training.cuts import UNKNOWN
 from training.examples import Example, Examples
-from training.network import PhoneNetwork
+from training.network import ENCODERS, PhoneNetwork, fast_arithmetic
 from uvplugin.acoustic.features import N_MELS
 
 BATCH_FRAMES = 3200
@@ -32,7 +33,10 @@ LENGTHS = {
     1066: 0.03,
 }
 HEAD_ONLY_STEPS = 60  # from a random head, training everything collapses to blank
-CHECKPOINT_S = 240
+CHECKPOINT_S = 360
+# The processes train by themselves and average their weights by the clock, so none waits long.
+AVERAGE_S = 4.0
+LOSS_WEIGHTS = torch.tensor([1.0, 0.25, 0.08])
 
 
 def batch(rng: Generator, examples: Examples, harshness: float) -> list[Example]:
@@ -52,11 +56,12 @@ def masks(rng: Generator, n_examples: int, n_frames: int) -> Tensor:
 
 
 def losses(network: PhoneNetwork, examples: list[Example], rng: Generator | None = None) -> Tensor:
-    """Sums of the CTC and frame losses, then the counts of phones and frames."""
+    """Sums of the CTC, frame and edge losses, then the count that each is over."""
     log_mels = torch.from_numpy(np.stack([example.log_mels for example in examples]))
     targets = torch.from_numpy(np.stack([example.ticks[::2] for example in examples]))
-    with torch.autocast("cpu", torch.bfloat16):
-        ctc, frames, _ = network(log_mels, masks(rng, *log_mels.shape[:2]) if rng else None)
+    wanted = torch.from_numpy(np.stack([example.edges[::2] for example in examples]))
+    with fast_arithmetic():
+        ctc, frames, edges = network(log_mels, masks(rng, *log_mels.shape[:2]) if rng else None)
     phones = torch.tensor([p for example in examples for p in example.phones], dtype=torch.long)
     ctc_loss = functional.ctc_loss(
         ctc.transpose(0, 1),
@@ -67,16 +72,34 @@ def losses(network: PhoneNetwork, examples: list[Example], rng: Generator | None
         zero_infinity=True,
     )
     frame_loss = functional.nll_loss(frames.transpose(1, 2), targets, reduction="sum")
-    return torch.stack(
-        [ctc_loss, frame_loss, *torch.tensor([len(phones), targets.numel()]).float()]
+    known = wanted != UNKNOWN
+    edge_loss = functional.binary_cross_entropy_with_logits(
+        edges[known], wanted[known], reduction="sum"
     )
+    counts = torch.tensor([len(phones), targets.numel(), known.sum()]).float()
+    return torch.stack([ctc_loss, frame_loss, edge_loss, *counts])
+
+
+def average(network: PhoneNetwork, clock_s: float) -> float:
+    """Give every process the mean of their weights. Returns the mean of their clocks."""
+    with torch.no_grad():
+        parameters = list(network.parameters())
+        shared = torch.cat([*(p.flatten() for p in parameters), torch.tensor([clock_s])])
+        distributed.all_reduce(shared)
+        shared /= distributed.get_world_size()
+        means = shared[:-1].split([p.numel() for p in parameters])
+        for parameter, mean in zip(parameters, means, strict=True):
+            parameter.copy_(mean.view_as(parameter))
+    return float(shared[-1])
 
 
 def save(network: PhoneNetwork, out: Path) -> None:
     torch.save(network.state_dict(), out / "phones.tmp")
     (out / "phones.tmp").replace(out / "phones.pt")
     example = {"log_mels": torch.zeros(1, 200, N_MELS)}
-    onnx_files.export(network, example, ["ctc", "frames", "hidden"], out / "phones.onnx", int8=True)
+    outputs = ["ctc", "frames", "edges", "hidden"]
+    onnx_files.export(network, example, outputs, out / "phones.onnx", int8=True)
+    network.train()
 
 
 def main() -> None:
@@ -86,6 +109,7 @@ def main() -> None:
     parser.add_argument("out", type=Path)
     parser.add_argument("--minutes", type=float, required=True)
     parser.add_argument("--weights", type=Path, help="a phones.pt or phones.onnx; default Whisper")
+    parser.add_argument("--encoder", choices=ENCODERS, default="tiny")
     parser.add_argument("--rate", type=float, default=3e-4)
     parser.add_argument("--harshness", type=float, default=1.0)
     parser.add_argument("--seed", type=int, default=0)
@@ -100,41 +124,38 @@ def main() -> None:
     examples = Examples(rng, [u for u in utterances if not is_held_out(u.speaker)], args.noise)
     check_rng = np.random.default_rng(rank)
     held_out = Examples(check_rng, [u for u in utterances if is_held_out(u.speaker)], args.noise)
-    checks = [batch(check_rng, held_out, 0.5) for _ in range(12)]
+    checks = [batch(check_rng, held_out, 0.75) for _ in range(12)]
 
-    network = PhoneNetwork()
+    network = PhoneNetwork(ENCODERS[args.encoder])
     if args.weights is None:
         network.load_whisper()
     elif args.weights.suffix == ".onnx":
         onnx_files.load_weights(network, args.weights)
     else:
         network.load_state_dict(torch.load(args.weights))
-    parameters = list(network.parameters())
-    groups = [{"params": parameters[:-2]}, {"params": parameters[-2:]}]
+    is_added = {n: "head" in n or "filters" in n for n, _ in network.named_parameters()}
+    added, body = ([p for n, p in network.named_parameters() if is_added[n] == k] for k in (1, 0))
+    groups = [{"params": body}, {"params": added}]
     optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=0.02, fused=True)
 
-    # One buffer holds every gradient and the clock, so that one exchange a step shares both.
-    shared = torch.zeros(sum(p.numel() for p in parameters) + 1)
-    views = shared[:-1].split([p.numel() for p in parameters])
-    for parameter, view in zip(parameters, views, strict=True):
-        parameter.grad = view.view_as(parameter)
-    began, n_saved, totals = time.monotonic(), 0, torch.zeros(4)
+    began, n_saved, totals = time.monotonic(), 0, torch.zeros(6)
+    averaged_at, left = began, 1.0
     for step in itertools.count(-HEAD_ONLY_STEPS if args.weights is None else 0):
-        for parameter in parameters[:-2]:
+        for parameter in body:
             parameter.requires_grad = step >= 0
-        shared.zero_()
+        optimiser.zero_grad()
         loss = losses(network, batch(rng, examples, args.harshness), rng)
-        ((loss[0] + 0.25 * loss[1]) / BATCH_FRAMES).backward()
+        (loss[:3] @ LOSS_WEIGHTS / BATCH_FRAMES).backward()
         totals += loss.detach()
-        shared[-1] = (time.monotonic() - began) / distributed.get_world_size()
-        distributed.all_reduce(shared)
-        elapsed_s = float(shared[-1])
-        left = 1 - elapsed_s / (60 * args.minutes)
         rate = args.rate * max(0, min((step + 1) / 60, 1, left / 0.7))
         optimiser.param_groups[0]["lr"] = rate
         optimiser.param_groups[1]["lr"] = 4 * rate if step >= 0 else 4e-3
-        shared /= max(float(shared[:-1].norm()), 1e-6)
+        torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0, foreach=True)
         optimiser.step()
+        if time.monotonic() < averaged_at + AVERAGE_S:
+            continue
+        elapsed_s, averaged_at = average(network, time.monotonic() - began), time.monotonic()
+        left = 1 - elapsed_s / (60 * args.minutes)
         if left <= 0 or elapsed_s > CHECKPOINT_S * (n_saved + 1):
             n_saved += 1
             with torch.no_grad():
@@ -143,9 +164,9 @@ def main() -> None:
             if rank == 0:
                 save(network, args.out)
                 print(
-                    f"{elapsed_s / 60:.0f} min, step {step}: nats a phone and a frame "
-                    f"{(totals[:2] / totals[2:]).numpy().round(3)} in training, "
-                    f"{(check[:2] / check[2:]).numpy().round(3)} held out",
+                    f"{elapsed_s / 60:.0f} min, step {step}: nats a phone, a frame and an edge "
+                    f"{(totals[:3] / totals[3:]).numpy().round(3)} in training, "
+                    f"{(check[:3] / check[3:]).numpy().round(3)} held out",
                     flush=True,
                 )
             totals.zero_()

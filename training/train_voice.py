@@ -16,14 +16,17 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from training import onnx_files, voice_network
+from training.network import fast_arithmetic
 from training.voice_examples import EDGE, Batches, Take
 from training.voice_network import N_BINS, N_DIRECTIONS, N_HIDDEN, N_REDUCED, N_SOUNDS, VoiceNetwork
 from uvplugin.acoustic.features import N_MELS
+from uvplugin.acoustic.network import PhoneModel
 from uvplugin.acoustic.sound import SHARPNESS
 from uvplugin.voice.word import STEPS_A_STATE
 
 N_ANALYSED = 40  # batches for the discriminant analysis
-SHRINKAGE = 0.03
+N_CARRIED = 16
+SHRINKAGE, CARRY_RIDGE = 0.03, 1e-3
 WORD_STRIDE = 1000  # more states than a word has, so that one number names both
 TRAINING_SHARPNESS = 40.0
 USUAL_DISTANCE = 0.2
@@ -62,6 +65,23 @@ def analyse(network: VoiceNetwork, batches: Iterable[list[Take]]) -> None:
     network.reduction.weight[:] = kept.T / network.scale
 
 
+def carry_over(network: VoiceNetwork, batches: Iterable[list[Take]], earlier: PhoneModel) -> None:
+    """Correct the reduction, so that it gives from the new layers what it gave from the earlier."""
+    gram, moment = torch.zeros(N_HIDDEN + 1, N_HIDDEN + 1), torch.zeros(N_HIDDEN + 1, N_REDUCED)
+    for takes in batches:
+        old = [voice_network.standardised_layers(earlier.run(take.log_mels)[1]) for take in takes]
+        new = torch.from_numpy(np.vstack([take.hidden for take in takes]))
+        rows = functional.pad((new - network.centre) * network.scale, (0, 1), value=1.0)
+        gram += rows.T @ rows
+        moment += rows.T @ (
+            network.reduced(torch.from_numpy(np.vstack(old))) - network.reduced(new)
+        )
+    ridge = CARRY_RIDGE * gram[-1, -1] * torch.eye(len(gram))
+    change = torch.linalg.solve((gram + ridge).double(), moment.double()).float()
+    network.reduction.weight += change[:-1].T
+    network.centre -= torch.linalg.pinv(network.reduction.weight) @ change[-1] / network.scale
+
+
 def packed(network: VoiceNetwork, takes: list[Take]) -> Batch:
     lengths = torch.tensor([len(take.places) for take in takes])
     pairs = [voice_network.paired_frames(torch.from_numpy(t.log_mels)[None])[0] for t in takes]
@@ -95,7 +115,7 @@ def sound_loss(network: VoiceNetwork, batch: Batch) -> Tensor:
 
     A margin, or a loss on whole words, makes it learn the training words at the cost of new ones.
     """
-    with torch.autocast("cpu", torch.bfloat16):
+    with fast_arithmetic():
         reduced = functional.dropout(_padded(batch.reduced), 0.1)
         outputs = network.sound(reduced, _padded(batch.pairs))
     places = WORD_STRIDE * batch.words + batch.places / STEPS_A_STATE
@@ -119,7 +139,7 @@ def sound_loss(network: VoiceNetwork, batch: Batch) -> Tensor:
 
 
 def pitch_loss(network: VoiceNetwork, batch: Batch) -> Tensor:
-    with torch.autocast("cpu", torch.bfloat16):
+    with fast_arithmetic():
         logits = network.pitch_logits(_padded(batch.pairs))[0, : len(batch.words)]
     semitones = 12 * torch.log2(batch.pitch_hz.clamp(min=1) / voice_network.LOWEST_HZ)
     away = torch.arange(N_BINS) - voice_network.BINS_A_SEMITONE * semitones[:, None]
@@ -129,20 +149,24 @@ def pitch_loss(network: VoiceNetwork, batch: Batch) -> Tensor:
 
 
 def train(
-    branch: nn.Module, loss_of: Callable[[Batch], Tensor], batches: list[Batch], minutes: float
+    branch: nn.Module,
+    loss_of: Callable[[Batch], Tensor],
+    batches: list[Batch],
+    minutes: float,
+    rate: float,
 ) -> None:
     optimiser = torch.optim.AdamW(branch.parameters(), betas=(0.9, 0.98), weight_decay=0.1)
     rng, began, recent = np.random.default_rng(0), time.monotonic(), []
     while (done := (time.monotonic() - began) / (60 * minutes)) < 1:
-        optimiser.param_groups[0]["lr"] = 2.5e-3 * min(done / 0.03, 1, (1 - done) / 0.7)
+        optimiser.param_groups[0]["lr"] = rate * min(done / 0.03, 1, (1 - done) / 0.7)
         loss = loss_of(batches[rng.integers(len(batches))])
         optimiser.zero_grad()
         loss.backward()
         nn.utils.clip_grad_norm_(branch.parameters(), 1.0)
         optimiser.step()
         recent.append(loss.item())
-        if len(recent) % 1000 == 0:
-            print(f"{done:.0%}, step {len(recent)}: loss {np.mean(recent[-1000:]):.3f}", flush=True)
+        if len(recent) % 100 == 0:
+            print(f"{done:.0%}, step {len(recent)}: loss {np.mean(recent[-100:]):.3f}", flush=True)
 
 
 def cluster_sounds(network: VoiceNetwork, batches: list[Batch]) -> None:
@@ -164,21 +188,33 @@ def main() -> None:
     parser.add_argument("cache", type=Path, help="a folder for the batches, 6 MB each")
     parser.add_argument("--batches", type=int, default=1000)
     parser.add_argument("--minutes", type=float, default=4, help="pitch takes 3 times more")
+    parser.add_argument("--rate", type=float, default=2.5e-3)
+    parser.add_argument(
+        "--start", type=Path, help="a model folder to go on from; its pitch is kept"
+    )
     parser.add_argument("--workers", type=int, default=2)
     args = parser.parse_args()
     args.cache.mkdir(parents=True, exist_ok=True)
     torch.manual_seed(0)
     network = VoiceNetwork()
+    if args.start:
+        onnx_files.load_weights(network, args.start / "voice.onnx")
     if not (analysis := args.cache / "analysis.pt").exists():
         source = Batches(0, args.store, args.arabic, args.noise, args.model)
-        analyse(network, (source.draw() for _ in range(N_ANALYSED)))
+        if args.start:
+            carry_over(network, (source.draw() for _ in range(N_CARRIED)), PhoneModel(args.start))
+        else:
+            analyse(network, (source.draw() for _ in range(N_ANALYSED)))
         torch.save([network.centre, network.scale, network.reduction.weight.data], analysis)
     network.centre[:], network.scale[:], network.reduction.weight[:] = torch.load(analysis)
     with multiprocessing.Pool(args.workers) as pool:
         pool.map(functools.partial(write_batches, args, network), range(args.workers))
     batches = [Batch(*torch.load(args.cache / f"{n}.batch")) for n in range(args.batches)]
-    train(network.sound_branch, functools.partial(sound_loss, network), batches, args.minutes)
-    train(network.pitch_branch, functools.partial(pitch_loss, network), batches, 3 * args.minutes)
+    loss_of = functools.partial(sound_loss, network)
+    train(network.sound_branch, loss_of, batches, args.minutes, args.rate)
+    if not args.start:
+        loss_of = functools.partial(pitch_loss, network)
+        train(network.pitch_branch, loss_of, batches, 3 * args.minutes, args.rate)
     cluster_sounds(network.eval(), batches)
     torch.save(network.state_dict(), args.model / "voice.pt")
     example = {"log_mels": torch.zeros(1, 200, N_MELS), "hidden": torch.zeros(1, 100, N_HIDDEN)}

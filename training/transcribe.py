@@ -12,8 +12,7 @@ from pathlib import Path
 import ctranslate2
 import numpy as np
 import soundfile
-import torch
-from transformers import WhisperModel, WhisperProcessor
+from transformers import WhisperProcessor
 
 from training.corpora import common_voice_untranscribed
 from uvplugin.audio import SAMPLE_RATE, Samples
@@ -51,22 +50,16 @@ def main() -> None:
     folder = args.out / "cv-model-labelled"
     folder.mkdir(parents=True, exist_ok=True)
     processor = WhisperProcessor.from_pretrained(TEACHER)
-    # On a CPU, torch has the faster encoder and CTranslate2 the faster decoder.
-    encoder = WhisperModel.from_pretrained(
-        TEACHER, dtype=torch.bfloat16, attn_implementation="eager"
-    ).encoder
     with tempfile.TemporaryDirectory() as converted:
         ctranslate2.converters.TransformersConverter(TEACHER).convert(converted, force=True)
-        decoder = ctranslate2.models.Whisper(converted, compute_type="int8", intra_threads=1)
+        teacher = ctranslate2.models.Whisper(converted, compute_type="int8", intra_threads=1)
     numbered = enumerate(windows(common_voice_untranscribed(args.common_voice)))
     todo = ((folder / f"{i:05}.txt", w) for i, w in numbered)
     todo = ((path, window) for path, window in todo if not path.exists())
     while batch := list(itertools.islice(todo, 16)):
-        heard = processor([w for _, w in batch], sampling_rate=SAMPLE_RATE, return_tensors="pt")
-        with torch.inference_mode():
-            hidden = [encoder(x[None].bfloat16()).last_hidden_state for x in heard.input_features]
-        view = ctranslate2.StorageView.from_array(encoded := torch.cat(hidden).float().numpy())
-        decoded = decoder.generate(view, [PROMPT] * len(encoded), beam_size=1, max_length=240)
+        heard = processor([w for _, w in batch], sampling_rate=SAMPLE_RATE, return_tensors="np")
+        view = ctranslate2.StorageView.from_array(np.ascontiguousarray(heard.input_features))
+        decoded = teacher.generate(view, [PROMPT] * len(batch), beam_size=1, max_length=240)
         texts = [processor.decode(result.sequences_ids[0]) for result in decoded]
         for (path, window), text in zip(batch, texts, strict=True):
             soundfile.write(path.with_suffix(".wav"), window, SAMPLE_RATE)

@@ -21,6 +21,7 @@ from uvplugin.search.whole_words import align_states
 N_WORDS = 20
 N_ENROLLED, N_TESTED = 2, 3
 ARABIC_SHARE = 0.42
+OVER_TALK_SHARE = 0.3
 PAD_SAMPLES = 3200
 SILENCE, EDGE = -1.0, -2.0
 ALIGNMENT_SHARPNESS = 15.0
@@ -105,7 +106,10 @@ class Batches:
             sound = intonation.another_tune(rng, sound, centre_hz)
         n_frames = STRIDE * len(places)
         pitch_hz = intonation.pitch_hz(sound, centre_hz, n_frames)
-        heard = log_mel(self._augmenter.damage(sound, 0.35 if is_enrolled else 1.25))
+        if not is_enrolled and rng.random() < OVER_TALK_SHARE:
+            heard = log_mel(self._augmenter.over_talk(sound))
+        else:
+            heard = log_mel(self._augmenter.damage(sound, 0.35 if is_enrolled else 1.25))
         # An uneven pace, and more or less of the silence on each side.
         paces = np.exp(rng.normal(0, 0.1) + rng.normal(0, 0.15, 8))
         positions = np.cumsum(np.interp(np.arange(4 * n_frames), np.arange(8) * 25, paces))

@@ -11,7 +11,7 @@ from numpy.random import Generator
 
 from training import intonation, repeats
 from training.augment import Augmenter, interpolate
-from training.examples import FADE, cut, random_span
+from training.cuts import FADE, cut, random_span
 from training.repeats import Source, Speaker
 from training.store import Utterance
 from uvplugin.acoustic.detector import SpeechDetector
@@ -182,11 +182,9 @@ class Trials:
         rng = self._rng
         if rng.random() < 0.3:
             samples = intonation.another_mood(rng, samples, intonation.usual_hz(samples))
-        if rng.random() < 0.08:  # someone else is talking, further off
-            talk = self._augmenter.in_room(self._augmenter.talk(len(samples)))
-            ratio = np.abs(samples).max() / (np.abs(talk).max() + 1e-9)
-            samples = samples + talk * np.float32(ratio * 10 ** (-rng.uniform(12, 24) / 20))
-        if rng.random() < 0.6:
+        if rng.random() < 0.1:
+            samples = self._augmenter.over_talk(samples if keep_time else np.pad(samples, 6400))
+        elif rng.random() < 0.6:
             samples = self._augmenter.damage(samples)
         log_mels = log_mel(samples)
         if rng.random() < 0.4 and not keep_time:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from uvplugin.hosts.settings import Hosts, read_hosts
+from uvplugin.settings import READERS, Settings
 from uvplugin.yamlfile import Node, read_yaml
 
 DEFAULT_PATH = Path("config.yaml")
@@ -19,27 +20,23 @@ class Config:
     area: str | None = None
     answer_seconds: float = 6.0
     say: tuple[str, ...] = ()
+    settings: Settings = field(default_factory=Settings)
     hosts: Hosts = field(default_factory=Hosts)
 
 
 def load_config(path: Path) -> Config:
-    return Config(
-        **read_yaml(path).fields(
-            intents=lambda node: tuple(map(Node.file, node.sequence())),
-            model=Node.file,
-            microphone=Node.text,
-            area=Node.text,
-            answer_seconds=_answer_seconds,
-            say=_command_line,
-            hosts=read_hosts,
-        )
+    fields = read_yaml(path).fields(
+        intents=lambda node: tuple(map(Node.file, node.sequence())),
+        model=Node.file,
+        microphone=Node.text,
+        area=Node.text,
+        answer_seconds=lambda node: node.number_within(0, MAX_ANSWER_SECONDS),
+        say=_command_line,
+        hosts=read_hosts,
+        **READERS,
     )
-
-
-def _answer_seconds(node: Node) -> float:
-    if not 0 < node.number() <= MAX_ANSWER_SECONDS:
-        raise node.expected(f"more than 0, and at most {MAX_ANSWER_SECONDS}")
-    return node.number()
+    settings = Settings(**{key: fields.pop(key) for key in READERS if key in fields})
+    return Config(**fields, settings=settings)
 
 
 def _command_line(node: Node) -> tuple[str, ...]:

@@ -5,8 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from uvplugin import rehearsal
 from uvplugin.acoustic.features import Frames
-from uvplugin.acoustic.sound import Sound
+from uvplugin.acoustic.network import STRIDE
+from uvplugin.acoustic.sound import MIN_STEPS, Sound
 from uvplugin.bundle import Bundle
 from uvplugin.endpointer import OVERLAP_STEPS, Utterance
 from uvplugin.grammar.command import Command
@@ -17,6 +19,7 @@ from uvplugin.typed import Findings, TypedCommands
 from uvplugin.verdict import Verdict
 from uvplugin.verify import shifts
 from uvplugin.verify.beliefs import Belief
+from uvplugin.verify.budget import Bars
 from uvplugin.voice.recorded import RecordedCommands
 
 
@@ -29,13 +32,19 @@ class Lessons(NamedTuple):
 
 class Engine:
     def __init__(
-        self, vocabulary: Vocabulary, bundle: Bundle, is_active: IsActive = always
+        self,
+        vocabulary: Vocabulary,
+        bundle: Bundle,
+        is_active: IsActive = always,
+        false_accepts_per_hour: float | None = None,
     ) -> None:
+        """A vocabulary that is listened for only briefly needs no budget."""
         self.vocabulary = vocabulary
         self.bundle = bundle
         self._is_active = is_active
         self._typed = TypedCommands(vocabulary, bundle.verifier, is_active)
         self.recordings = self._typed.recordings
+        self.has_urgent = self._typed.spotter is not None
         self.recorded = None
         if self.recordings:
             words = list(map(bundle.words.word, self.recordings))
@@ -43,6 +52,10 @@ class Engine:
                 self._typed, words, bundle.voice_verifier, bundle.verifier.statistics
             )
         self._lessons = Lessons(self.recorded, {})
+        self.bars = Bars()
+        if false_accepts_per_hour:
+            hits = rehearsal.hits(vocabulary, self._typed, bundle)
+            self.bars = Bars.within(false_accepts_per_hour, hits)
 
     def teach(self, clips: Sequence[tuple[Sound, str | None]]) -> None:
         """Learn from these clips alone, each with the meaning that it had, or None."""
@@ -52,12 +65,26 @@ class Engine:
         believed = ((self._find(sound, plain).beliefs, meaning) for sound, meaning in clips)
         self._lessons = plain._replace(shifts=shifts.shifts(believed))
 
-    def hear(self, log_mels: Frames, first_step: int) -> Sound:
+    def hear(self, log_mels: Frames, first_step: int, pauses: Sequence[range] = ()) -> Sound:
+        """The networks are spared ``pauses``, which are longer than they were trained on."""
         with_voice = bool(self.recorded or self.vocabulary.answers)
-        return self.bundle.networks.hear(log_mels, first_step, with_voice)
+        is_kept = np.ones(len(log_mels) // STRIDE, bool)
+        for pause in pauses:
+            is_kept[pause.start - first_step : pause.stop - first_step] = False
+        if is_kept.all() or is_kept.sum() < MIN_STEPS:
+            return self.bundle.networks.hear(log_mels, first_step, with_voice)
+        sound = self.bundle.networks.hear(log_mels[is_kept.repeat(STRIDE)], first_step, with_voice)
+        return sound.repeating(np.cumsum(is_kept) - 1)
 
     def judge(self, sound: Sound, utterance: Utterance) -> Verdict:
         return self._judge(sound, utterance)._replace(evidence=(sound, utterance))
+
+    def spot(self, sound: Sound) -> Verdict | None:
+        """A call for help inside other speech is never ignored, and never acted on unasked."""
+        for kind in (self._typed, sound.voice and self._lessons.recorded):
+            if kind and (verdict := Verdict.of(kind.spot_urgent(sound), self.bars, True)).is_urgent:
+                return verdict.withheld("ask", "needs_confirmation")
+        return None
 
     def rivals(self, sound: Sound, recording: Recording, log_odds: float) -> list[Command]:
         """What a take of ``recording`` could pass for, if that were not there."""
@@ -70,11 +97,9 @@ class Engine:
         ]
 
     def _judge(self, sound: Sound, utterance: Utterance) -> Verdict:
-        lessons, heard = self._lessons, sound.phones.spikes()
-        if sound.voice is None:  # it was heard before a reload brought the first recording
-            lessons = lessons._replace(recorded=None)
-        beliefs, is_incomplete = self._find(sound, lessons)
-        verdict = Verdict.of(self._in_context(beliefs))
+        heard = sound.phones.spikes()
+        beliefs, is_incomplete = self._find(sound, self._lessons)
+        verdict = Verdict.of(self._in_context(beliefs), self.bars)
         if verdict.is_urgent:
             return verdict
         clear = OVERLAP_STEPS // 2
@@ -89,11 +114,11 @@ class Engine:
             return verdict
         if not len(heard) and not is_incomplete:
             verdict = Verdict(Result(decision="reject", reason="no_speech"))
-        return self._spot_urgent(sound, lessons) or verdict
+        return self.spot(sound) or verdict
 
     def _find(self, sound: Sound, lessons: Lessons) -> Findings:
         found = [self._typed.find(sound)]
-        if lessons.recorded:
+        if lessons.recorded and sound.voice:  # a reload may have brought the first recording
             found.append(lessons.recorded.find(sound, needs_guess=not found[0].beliefs))
         beliefs = [
             b._replace(log_odds=b.log_odds + lessons.shifts.get(shifts.key(b.command), 0.0))
@@ -112,10 +137,3 @@ class Engine:
             [0.0, *(b.log_odds for b in beliefs if b.command.text not in texts)]
         )
         return [belief._replace(log_odds=belief.log_odds - other) for belief in active]
-
-    def _spot_urgent(self, sound: Sound, lessons: Lessons) -> Verdict | None:
-        """A call for help inside other speech is never ignored, and never acted on unasked."""
-        for kind in (self._typed, lessons.recorded):
-            if kind and (verdict := Verdict.of(kind.spot_urgent(sound))).is_urgent:
-                return verdict.withheld("ask", "needs_confirmation")
-        return None

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from uvplugin.acoustic.network import SCORE_S
 from uvplugin.acoustic.sound import Sound
 from uvplugin.audio import SAMPLE_RATE, Samples
 from uvplugin.audio.convert import Audio, converted
@@ -30,10 +31,13 @@ from uvplugin.grammar.answers import answers
 from uvplugin.grammar.command import meaning_of
 from uvplugin.grammar.intents import Vocabulary
 from uvplugin.grammar.loader import Assist, load_vocabulary
+from uvplugin.patience import Patience
 from uvplugin.result import Result
-from uvplugin.stream import Stream, Verdicts
+from uvplugin.settings import Settings
+from uvplugin.stream import Setup, Stream, Verdicts
 from uvplugin.verdict import foremost
 from uvplugin.voice.takes import MARGIN_S, MAX_FILE_S, SilenceError, read_clip
+from uvplugin.wake import WakePhrases
 from uvplugin.yamlfile import one_of
 
 AnyPath = str | os.PathLike[str]
@@ -52,6 +56,7 @@ class Recognizer:
         model: AnyPath | None = None,
         *,
         area: str | None = None,
+        settings: Settings | None = None,
         assist: Assist | None = None,
     ) -> None:
         paths = [intents] if isinstance(intents, str | os.PathLike) else intents
@@ -60,9 +65,14 @@ class Recognizer:
         self._bundle = Bundle(Path(model) if model else None)
         self._changing = threading.RLock()
         self._sounds: dict[Path, Sound] = {}
+        self._settings = settings or Settings()
         self.area = area
         self.contexts = Contexts()
         self.reload()
+
+    @property
+    def engine(self) -> Engine:
+        return self.setup.engine
 
     @property
     def intents(self) -> frozenset[str]:
@@ -77,12 +87,13 @@ class Recognizer:
         with self._changing:
             engine = self._load()
             self._teach(engine)
+            setup = self._setup_of(engine)
             self.contexts.define(engine.vocabulary.groups)
-            self.engine = engine
+            self.setup = setup
 
     def stream(self, sample_rate: int = SAMPLE_RATE) -> Stream:
         """For audio that is pushed in as it comes."""
-        return Stream(Verdicts(lambda: self.engine, sample_rate), self.area)
+        return Stream(Verdicts(lambda: self.setup, sample_rate), self.area)
 
     def listen(self, blocks: Iterable[Audio], sample_rate: int = SAMPLE_RATE) -> Iterator[Result]:
         """A result for each utterance, rejections included, as soon as it is decided."""
@@ -103,7 +114,7 @@ class Recognizer:
 
     def recognize_blocks(self, blocks: Iterable[Audio], sample_rate: int = SAMPLE_RATE) -> Result:
         """One result for a clip that comes in pieces: the one that matters most among its own."""
-        stream = Verdicts(lambda: self.engine, sample_rate)
+        stream = Verdicts(lambda: self.setup, sample_rate, is_clip=True)
         verdicts = itertools.chain.from_iterable(map(stream.accept, blocks))
         kept = [verdict._replace(evidence=None) for verdict in verdicts] + stream.finish()
         return foremost([verdict.placed(self.area) for verdict in kept], stream.time_s).result
@@ -154,7 +165,16 @@ class Recognizer:
     def _engine_of(self, vocabulary: Vocabulary) -> Engine:
         if vocabulary.answers:  # a fault in their takes must not wait for the first question
             Engine(answers(vocabulary), self._bundle)
-        return Engine(vocabulary, self._bundle, self.contexts.allow)
+        per_hour = self._settings.false_accepts_per_hour
+        return Engine(vocabulary, self._bundle, self.contexts.allow, per_hour)
+
+    def _setup_of(self, engine: Engine) -> Setup:
+        settings, wake = self._settings, None
+        if settings.wake:
+            wake = WakePhrases(settings, self._bundle, engine.vocabulary.pronunciations)
+        taken_steps = engine.recorded.longest_pause_steps if engine.recorded else 0
+        patience = Patience.of(settings.pause_seconds, taken_steps)
+        return Setup(engine, patience, wake, settings.wake_seconds / SCORE_S)
 
     def _teach(self, engine: Engine) -> None:
         clips, sounds = [], {}

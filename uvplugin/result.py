@@ -29,6 +29,7 @@ class Result:
     slots: dict[str, Any] = field(default_factory=dict)
     text: str = ""
     confidence: float = 0.0  # the probability that the first candidate is what was said
+    slot_confidence: dict[str, float] = field(default_factory=dict)  # for each of its slots
     reason: Reason | None = None
     start_s: float | None = None
     end_s: float | None = None

@@ -1,57 +1,81 @@
 """Decides when an utterance is over, from the length of the pause and what was said so far."""
 
 import dataclasses
+import math
 from collections.abc import Callable
+from typing import NamedTuple
 
-from uvplugin.acoustic.network import SCORE_S
+from uvplugin.acoustic.features import Frames
+from uvplugin.acoustic.network import OPENS, SCORE_S
 from uvplugin.audio import SAMPLE_RATE, Samples
 from uvplugin.audio.convert import Audio, Converter
-from uvplugin.endpointer import MAX_STEPS, Endpointer, Utterance
+from uvplugin.endpointer import Endpointer, Utterance
 from uvplugin.engine import Engine
+from uvplugin.foreground import Foreground
+from uvplugin.gate import Gate
+from uvplugin.patience import FINISHED_STEPS, FIRST_LOOK_STEPS, OTHER_STEPS, Patience
 from uvplugin.result import Result
 from uvplugin.verdict import Verdict
+from uvplugin.wake import WakePhrases
 
-# The pause that ends an utterance, in 20 ms steps, after:
-UNWANTED_STEPS = 10  # sound that is not to be judged; an answer may follow a prompt closely
-FINISHED_STEPS = 15  # a command that nothing can follow
-OTHER_STEPS = 35  # other speech, and one-word, recorded and urgent commands, which may open more
-MAY_GO_ON_STEPS = 50  # a command that a longer one begins with
-INCOMPLETE_STEPS = 75  # the first part of a command
-PATIENCE = 1.5  # or this many times the longest pause in any take
+AMID_TALK_STEPS = 500  # other speech this recent means that people are talking
+TALK_PHONES = 6
 
-BLOCK_SAMPLES = 4 * SAMPLE_RATE
+
+class Setup(NamedTuple):
+    """What is in force. A reload replaces it whole."""
+
+    engine: Engine
+    patience: Patience
+    wake: WakePhrases | None
+    wake_steps: float
 
 
 class Verdicts:
     """Audio in, verdicts out. They do not depend on how the audio is cut into chunks.
 
-    ``engine`` gives the one in force. Speech from a start to an end, in seconds of the stream, for
-    which ``is_unwanted`` holds is passed over.
+    Speech from a start to an end, in seconds of the stream, for which ``is_unwanted`` holds is
+    passed over. A clip, unlike live sound, loses nothing by making sure that no more words follow a
+    command. No wake phrase is needed for the first ``awake_s``.
     """
 
     def __init__(
         self,
-        engine: Callable[[], Engine],
+        setup: Callable[[], Setup],
         sample_rate: int = SAMPLE_RATE,
         is_unwanted: Callable[[float, float], bool] = lambda start_s, end_s: False,
+        *,
+        is_clip: bool = False,
+        awake_s: float = 0.0,
     ) -> None:
-        self._engine = engine
+        self._setup = setup
         self._sample_rate = sample_rate
         self._is_unwanted = is_unwanted
+        self._least_steps = OTHER_STEPS if is_clip else 0
+        self._first_awake_s = awake_s
         self.reset()
 
     def reset(self) -> None:
         self._converter = Converter(self._sample_rate)
-        self._endpointer = Endpointer(self._engine().bundle.detector)
+        self._endpointer = Endpointer(self._setup().engine.bundle.detector)
         self._n_samples = 0
         self._finished = False
         self._verdict: Verdict | None = None
         self._judged_to = 0
+        self._ready_s: float | None = None  # when live sound would have been decided on
+        self._foreground = Foreground(self._endpointer, self._heard, self._patience_over_talk)
+        self._talked_to = -math.inf
+        self._gate = Gate(self._first_awake_s / SCORE_S)
 
     @property
     def time_s(self) -> float:
         """How much audio has been consumed."""
         return round(self._n_samples / SAMPLE_RATE, 3)
+
+    @property
+    def awake_s(self) -> float:
+        """How much longer no wake phrase is needed."""
+        return max(self._gate.awake_to * SCORE_S - self.time_s, 0.0)
 
     @property
     def open_since_s(self) -> float | None:
@@ -67,7 +91,9 @@ class Verdicts:
         self._check_open()
         verdicts = self._consume(self._converter.finish())
         if utterance := self._endpointer.utterance:
-            verdicts += self._close(utterance, self.time_s)
+            verdicts += self._wake(utterance, is_last=True)
+        if utterance := self._endpointer.utterance:
+            verdicts += self._conclude(utterance, self.time_s)
         self._finished = True
         return verdicts
 
@@ -76,54 +102,113 @@ class Verdicts:
             raise ValueError("the stream is finished; call reset() first")
 
     def _consume(self, samples: Samples) -> list[Verdict]:
-        verdicts = []
         self._n_samples += len(samples)
-        for start in range(0, len(samples), BLOCK_SAMPLES):
-            for utterance in self._endpointer.steps(samples[start : start + BLOCK_SAMPLES]):
-                if self._is_over(utterance):
-                    verdicts += self._close(utterance, self._endpointer.time_s)
-                elif self._endpointer.n_steps - utterance.first_step >= MAX_STEPS:
-                    utterance.cut_end, self._verdict = True, None
-                    verdicts += self._close(utterance, self._endpointer.time_s)
-                    self._endpointer.go_on(utterance)
+        verdicts, endpointer = [], self._endpointer
+        for utterance in endpointer.steps(samples):
+            verdicts += self._wake(utterance)
+            if endpointer.utterance is not utterance:
+                continue
+            if self._is_over(utterance):
+                verdicts += self._conclude(utterance, endpointer.time_s)
+                endpointer.close()
+            elif nearer := self._foreground.step(utterance):
+                verdicts += self._conclude_nearer(utterance, nearer)
+                endpointer.close(endpointer.n_steps)
+            elif endpointer.n_steps - utterance.first_step >= self._setup().patience.piece_steps:
+                utterance.cut_end, self._verdict = True, None
+                verdicts += self._conclude(utterance, endpointer.time_s)
+                endpointer.go_on()
         return verdicts
 
     def _is_over(self, utterance: Utterance) -> bool:
-        pause = self._endpointer.pause_steps
-        if pause >= UNWANTED_STEPS and self._passes_over(utterance):
-            return True
-        if pause < FINISHED_STEPS:
+        if (pause := self._endpointer.pause_steps) < FIRST_LOOK_STEPS:
+            self._ready_s = None
             return False
-        if self._verdict and self._verdict.result.reason == "not_a_command" and pause < OTHER_STEPS:
+        if self._passes_over(utterance):
+            return True
+        patience, last = self._setup().patience, self._verdict
+        is_talk = last and last.result.reason == "not_a_command"
+        if (
+            last
+            and is_talk
+            and len(last.phone_steps) >= TALK_PHONES
+            and pause < patience.other_steps
+        ):
             return False  # more speech will hardly mend it, so spare the network until it ends
         verdict = self._judge(utterance)
-        if verdict.result.reason == "incomplete":
-            recorded = self._engine().recorded
-            taken = recorded.longest_pause_steps if recorded else 0
-            return pause >= max(INCOMPLETE_STEPS, PATIENCE * taken)
-        if verdict.result.decision == "reject" or verdict.is_urgent:
-            return pause >= OTHER_STEPS
-        if (command := verdict.commands[0]).can_go_on:
-            return pause >= MAY_GO_ON_STEPS
-        return pause >= (FINISHED_STEPS if len(command.words) > 1 else OTHER_STEPS)
+        if verdict.result.decision != "reject":  # the detector lingers on an echo or a breath
+            pause = max(pause, min(self._endpointer.n_steps - verdict.span[1], FINISHED_STEPS))
+        is_amid_talk = utterance.speech_start < self._talked_to + AMID_TALK_STEPS
+        if pause < patience.after(verdict, is_amid_talk):
+            return False
+        self._ready_s = self._ready_s or self._endpointer.time_s
+        return pause >= self._least_steps
+
+    def _patience_over_talk(self, verdict: Verdict) -> float:
+        return max(self._setup().patience.after(verdict, is_amid_talk=True), self._least_steps)
+
+    def _wake(self, utterance: Utterance, is_last: bool = False) -> list[Verdict]:
+        _, _, phrases, wake_steps = self._setup()
+        if phrases is None or not self._gate.can_sleep:
+            return []
+        waking = phrases.spot(self._endpointer, self._gate.used_to, is_last)
+        if waking is None or self._is_unwanted(waking.start * SCORE_S, waking.end * SCORE_S):
+            return []
+        verdicts = self._urgent_in(utterance, waking.start)
+        self._endpointer.wake(waking.start, waking.end)
+        self._gate.wake(waking.end, wake_steps)
+        self._verdict = None
+        return verdicts
+
+    def _urgent_in(self, utterance: Utterance, end: int) -> list[Verdict]:
+        """In the talk before a wake phrase or a nearer voice, which is else left unjudged."""
+        before = dataclasses.replace(utterance, speech_end=end, cut_end=True)
+        if end - utterance.speech_start < OTHER_STEPS // 2 or self._passes_over(before):
+            return []
+        if not self._setup().engine.has_urgent:
+            return []
+        verdict = self._heard(self._endpointer.between(before.first_step, end), before)
+        return self._released(verdict, before, self._endpointer.time_s) if verdict.is_urgent else []
 
     def _passes_over(self, utterance: Utterance) -> bool:
         return self._is_unwanted(utterance.speech_start * SCORE_S, utterance.speech_end * SCORE_S)
 
     def _judge(self, utterance: Utterance) -> Verdict:
         if self._verdict is None or self._judged_to != utterance.speech_end:
-            self._judged_to, engine = utterance.speech_end, self._engine()
-            sound = engine.hear(self._endpointer.log_mels(), utterance.first_step)
-            self._verdict = engine.judge(sound, utterance)
+            self._judged_to = utterance.speech_end
+            self._verdict = self._heard(self._endpointer.log_mels(), utterance)
         return self._verdict
 
-    def _close(self, utterance: Utterance, time_s: float) -> list[Verdict]:
-        verdicts = [] if self._passes_over(utterance) else [self._judge(utterance)]
-        self._verdict = None
-        self._endpointer.close()
-        return [
-            v._replace(result=dataclasses.replace(v.result, decided_s=time_s)) for v in verdicts
-        ]
+    def _heard(self, log_mels: Frames, utterance: Utterance) -> Verdict:
+        engine = self._setup().engine
+        sound = engine.hear(log_mels, utterance.first_step, utterance.long_pauses)
+        if utterance.woken_at > utterance.first_step:
+            n_steps = len(sound.phones.ctc)
+            sound = sound.between(min(utterance.woken_at - sound.first_step, n_steps - 1), n_steps)
+            sound = sound._replace(phones=sound.phones.granting(OPENS))
+        return engine.judge(sound, utterance)
+
+    def _conclude(self, utterance: Utterance, time_s: float) -> list[Verdict]:
+        verdicts = []
+        if not self._passes_over(utterance):
+            verdicts = self._released(self._judge(utterance), utterance, self._ready_s or time_s)
+        self._verdict = self._ready_s = None
+        return verdicts
+
+    def _conclude_nearer(self, around: Utterance, verdict: Verdict) -> list[Verdict]:
+        assert verdict.evidence is not None
+        near = verdict.evidence[1]
+        verdicts = self._urgent_in(around, near.speech_start)
+        if not self._passes_over(near):
+            verdicts += self._released(verdict, near, self._endpointer.time_s)
+        self._verdict, self._ready_s, self._talked_to = None, None, near.speech_end
+        return verdicts
+
+    def _released(self, verdict: Verdict, utterance: Utterance, time_s: float) -> list[Verdict]:
+        verdict = self._gate.admit(verdict, needs_waking=self._setup().wake is not None)
+        if verdict.result.decision == "reject" and len(verdict.phone_steps) >= TALK_PHONES:
+            self._talked_to = utterance.speech_end
+        return [verdict._replace(result=dataclasses.replace(verdict.result, decided_s=time_s))]
 
 
 class Stream:

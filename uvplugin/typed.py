@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from uvplugin.acoustic.network import PhoneScores
+from uvplugin.acoustic.network import CLOSES, OPENS, UNBROKEN, PhoneScores
 from uvplugin.acoustic.phones import NO_PHONE
 from uvplugin.acoustic.sound import Sound
 from uvplugin.grammar.command import Command
@@ -16,15 +16,14 @@ from uvplugin.ranking import BEAM_NATS, MAX_TOKENS, IsActive, Mark, Ranking, ran
 from uvplugin.search import viterbi
 from uvplugin.verify.bayes import Verifier
 from uvplugin.verify.beliefs import Belief, of_all
+from uvplugin.verify.budget import BRIEF_PHONES
 from uvplugin.verify.measures import measure
 
 # Speech is the beginning of a command if an unfinished path fits it this well.
 UNFINISHED_NATS, UNFINISHED_NATS_A_PHONE = 2.0, 1.0
 UNFINISHED_LEAD_NATS = 3.0
 SPOT_MARGIN_STEPS = 10
-SPOT_LOG_CHANCES = 7.0  # the spotter picks the best stretch of all talk, not one whole utterance
-# The verifier's priors are mild so that one-word commands get through. Longer ones can bear more.
-PHRASE_LOG_CHANCES = 2.0
+SPOT_LOG_CHANCES = 4.0  # the spotter picks the best stretch of all talk, not one whole utterance
 SILENCE_LOG_ODDS = 8.0  # that nothing else was said, when no phone is heard beside the recordings
 
 
@@ -36,41 +35,41 @@ class Findings(NamedTuple):
 class TypedCommands:
     def __init__(self, vocabulary: Vocabulary, verifier: Verifier, is_active: IsActive) -> None:
         self._is_active = is_active
-        self._grammar = compile_grammar(vocabulary)
-        self._spotter = compile_spotter(vocabulary)
+        self.grammar = compile_grammar(vocabulary)
+        self.spotter = compile_spotter(vocabulary)
         self._verifier = verifier
-        self.recordings = self._grammar.recordings
+        self.recordings = self.grammar.recordings
         self.has_skip_words = bool(vocabulary.skip_words)
 
-    def find(self, sound: Sound, log_chances: float = 0.0) -> Findings:
+    def find(self, sound: Sound) -> Findings:
         """The whole of ``sound`` as one command."""
         if not (n_heard := len(sound.phones.spikes())):
             return Findings([])
-        ranking = rank(self._grammar, sound.phones, (), self._is_active)
+        ranking = rank(self.grammar, sound.phones, (), self._is_active)
         shortfall = sound.phones.ctc.max(axis=1).sum() - ranking.best_unfinished
         is_incomplete = (
             ranking.best_unfinished - ranking.best_finished > UNFINISHED_LEAD_NATS
             and shortfall < UNFINISHED_NATS + UNFINISHED_NATS_A_PHONE * n_heard
         )
-        return Findings(self._weigh(sound, ranking, log_chances), is_incomplete)
+        return Findings(self._weigh(sound, ranking), is_incomplete)
 
     def around(self, sound: Sound, marks: Sequence[Mark]) -> list[Belief]:
         """Commands that hold a recording at each mark, judged by the sound outside the marks."""
         rest = sound._replace(phones=sound.phones.silenced([(m.start, m.end) for m in marks]))
-        return self._weigh(rest, rank(self._grammar, rest.phones, marks, self._is_active), 0.0)
+        return self._weigh(rest, rank(self.grammar, rest.phones, marks, self._is_active))
 
     def alone(self, recording: Recording) -> Command | None:
         """What a recording means with nothing around it."""
         silence = PhoneScores.silence(1)
-        ranked = rank(self._grammar, silence, [Mark(0, 1, recording)]).hypotheses
+        ranked = rank(self.grammar, silence, [Mark(0, 1, recording)]).hypotheses
         return ranked[0].command if ranked else None
 
     def spot_urgent(self, sound: Sound) -> list[Belief]:
         """The stretch of other speech that is most like a call for help."""
-        if self._spotter is None:
+        if self.spotter is None:
             return []
-        scores, graph = sound.phones, self._spotter.graph
-        loglik = with_marks(self._spotter, scores.ctc)
+        scores, graph = sound.phones, self.spotter.graph
+        loglik = with_marks(self.spotter, scores.ctc)
         if not (paths := viterbi.search(graph, loglik, 1, BEAM_NATS / 2, MAX_TOKENS).paths):
             return []
         columns, starts, ends = paths[0].segments.T
@@ -80,9 +79,16 @@ class TypedCommands:
         heard, reach = scores.spikes(), 2 * SPOT_MARGIN_STEPS
         start = max(0, (start + int(heard[heard < start].max(initial=start - reach)) + 1) // 2)
         end = (end + int(heard[heard >= end].min(initial=end + reach))) // 2
-        return self.find(sound.between(start, end), SPOT_LOG_CHANCES).beliefs
+        spot = sound.between(start, end)
+        granted = spot.phones.granting(OPENS, CLOSES, UNBROKEN)
+        if is_phone.sum() <= BRIEF_PHONES:  # "help" is no call with talk running on at both ends
+            granted.edges[:, [OPENS, CLOSES]] = spot.phones.edges[:, [OPENS, CLOSES]].max(1)[
+                :, None
+            ]
+        beliefs = self.find(spot._replace(phones=granted)).beliefs
+        return [belief._replace(log_odds=belief.log_odds - SPOT_LOG_CHANCES) for belief in beliefs]
 
-    def _weigh(self, sound: Sound, ranking: Ranking, log_chances: float) -> list[Belief]:
+    def _weigh(self, sound: Sound, ranking: Ranking) -> list[Belief]:
         if not ranking.hypotheses:
             return []
         best, *rivals = ranking.hypotheses
@@ -90,21 +96,22 @@ class TypedCommands:
         rival_lead = np.logaddexp.reduce(leads)
         if best.command.typed_words:
             measures = measure(sound.phones, ranking.hypotheses)
-            evidence = measures.evidence(self._verifier.statistics)
-            log_chances += PHRASE_LOG_CHANCES * (len(best.command.typed_words) > 1)
-            no_command, other_command = self._verifier.log_odds(
-                evidence, ranking.decoy_lead, rival_lead, log_chances
+            evidence = measures.evidence(statistics := self._verifier.statistics)
+            other_speech, no_command, other_command = self._verifier.log_odds(
+                evidence, measures.word_evidence(statistics), (ranking.decoy_lead, rival_lead)
             )
             start, end = measures.span
             reported = {"ncm": evidence["ncm"], **measures.ranks._asdict()}
         else:
             shortfall = float(sound.phones.ctc.max(axis=1).sum()) - best.path.score
             no_command = of_all(SILENCE_LOG_ODDS - shortfall, -ranking.decoy_lead)
+            other_speech = no_command
             other_command, start, end, reported = -rival_lead, len(sound.phones.ctc), 0, {}
+        beyond_talk = other_speech - no_command
         if not rivals:  # with no rival to name, doubt about which command is doubt about any
             no_command = of_all(no_command, other_command)
         span = (sound.first_step + start, sound.first_step + end)
-        return [Belief(best.command, no_command, span, reported)] + [
+        return [Belief(best.command, no_command, span, reported, beyond_talk)] + [
             Belief(rival.command, no_command - other_command + lead - rival_lead, span, None)
             for rival, lead in zip(rivals, leads, strict=True)
         ]

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from uvplugin.acoustic.network import SCORE_S
 from uvplugin.acoustic.sound import Sound
@@ -13,6 +14,7 @@ from uvplugin.endpointer import Utterance
 from uvplugin.grammar.command import Command
 from uvplugin.result import Candidate, Decision, Reason, Result
 from uvplugin.verify.beliefs import Belief, posterior
+from uvplugin.verify.budget import Bars, Kind
 from uvplugin.verify.decision import decide
 from uvplugin.verify.risk import stakes
 
@@ -23,25 +25,39 @@ class Verdict(NamedTuple):
     evidence: tuple[Sound, Utterance] | None = None  # for judging it again, as an answer
 
     @classmethod
-    def of(cls, beliefs: Sequence[Belief]) -> "Verdict":
+    def of(cls, beliefs: Sequence[Belief], bars: Bars, is_spotted: bool = False) -> "Verdict":
         if not beliefs:
             return cls(Result(decision="reject", reason="not_a_command"))
-        ranked, probabilities, no_command, log_odds = posterior(beliefs)
+        ranked, confidences, right, no_command, log_odds = posterior(beliefs)
         commands = tuple(belief.command for belief in ranked)
-        best, _, span, measures = ranked[0]
+        best, _, span, measures, _ = ranked[0]
         start_s, end_s = (round(max(step, 0) * SCORE_S, 2) for step in span)
         reported = (measures or {}) | {"log_odds": log_odds}
         found = Result(
             decision="reject",
             start_s=start_s,
             end_s=end_s,
-            candidates=tuple(map(_candidate, commands, probabilities)),
+            candidates=tuple(map(_candidate, commands, confidences)),
             measures={name: np.round(value, 3).tolist() for name, value in reported.items()},
         )
         verdict = cls(found, commands).chosen(0)
         urgent = bool(best.intent.urgent)
-        decision, reason = decide(probabilities[0], no_command, stakes(best), urgent)
+        allowed = bars.allow(Kind.of(best, is_spotted), ranked[0].against_talk)
+        decision, reason = decide(right, no_command, stakes(best), urgent, allowed)
         return verdict if reason is None else verdict.withheld(decision, reason)
+
+    @property
+    def span(self) -> tuple[int, int]:
+        """The steps of the first candidate."""
+        assert self.result.start_s is not None and self.result.end_s is not None
+        return round(self.result.start_s / SCORE_S), round(self.result.end_s / SCORE_S)
+
+    @property
+    def phone_steps(self) -> NDArray[np.intp]:
+        """Where in the stream each phone of its evidence was heard."""
+        assert self.evidence is not None
+        sound = self.evidence[0]
+        return sound.first_step + sound.phones.spikes()
 
     @property
     def is_speech(self) -> bool:
@@ -71,6 +87,7 @@ class Verdict(NamedTuple):
             slots=copy.deepcopy(first.slots),
             text=first.text,
             confidence=first.confidence,
+            slot_confidence=_slot_confidence([first, *others]),
             candidates=(first, *others),
         )
         return self._replace(result=result, commands=tuple(self.commands[at] for at in order))
@@ -110,6 +127,15 @@ def _importance(verdict: Verdict) -> tuple[bool, bool, bool, bool, bool, float]:
     result, is_urgent = verdict.result, verdict.is_urgent
     accepted, asked = result.accepted, result.decision == "ask"
     return is_urgent and accepted, accepted, is_urgent, asked, verdict.is_speech, result.confidence
+
+
+def _slot_confidence(candidates: Sequence[Candidate]) -> dict[str, float]:
+    """A slot of the first is right if any candidate that agrees on it was said."""
+    return {
+        name: round(min(sum(c.confidence for c in candidates if pair in c.slots.items()), 1.0), 4)
+        for pair in candidates[0].slots.items()
+        for name in pair[:1]
+    }
 
 
 def _candidate(command: Command, probability: float) -> Candidate:

@@ -116,6 +116,11 @@ class Node:
             raise self.expected("a number")
         return (float if "." in self.node.value else int)(self.node.value)
 
+    def number_within(self, low: float, high: float) -> float:
+        if not low < self.number() <= high:
+            raise self.expected(f"more than {low}, and at most {high}")
+        return self.number()
+
     def integer(self) -> int:
         if (number := self.number()) != int(number):
             raise self.expected("a whole number")

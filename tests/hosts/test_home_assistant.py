@@ -154,7 +154,7 @@ def folder(house, tmp_path_factory):
     (folder / "intents").mkdir()
     (folder / "intents" / "own.yaml").write_text(OWN)
     config = documented("home-assistant.md", "yaml").replace("8123", str(house.port))
-    (folder / "config.yaml").write_text(config + "answer_seconds: 8\n")
+    (folder / "config.yaml").write_text(config + "answer_seconds: 8\nwake: hey computer\n")
     return folder
 
 
@@ -206,6 +206,18 @@ def test_a_recording_switches_an_entity_and_chatter_nothing(ha, real):
         "smart mirror on",
         "Turned on the light",
     )
+
+
+def test_the_wake_service_starts_a_run(ha):
+    stages = {"start_stage": "wake_word", "end_stage": "wake_word"}
+    with ha.command(
+        "assist_pipeline/run", **stages, input={"sample_rate": 16000, "timeout": 0}
+    ) as ws:
+        handler = bytes([next(ws.events)["data"]["runner_data"]["stt_binary_handler_id"]])
+        ws.send_binary(handler + pcm(spoken("what a lovely morning it is for a walk")))
+        ws.send_binary(handler + pcm(spoken("hey computer")))
+        found = _run(ws.events)["wake_word-end"]["wake_word_output"]
+    assert (found["wake_word_id"], found["timestamp"] > 4000) == ("hey computer", True)
 
 
 def test_a_stock_sentence_carries_its_area_and_number(ha):

@@ -58,6 +58,7 @@ class Ovos:
             "hotwords": {
                 "hey_mycroft": {"active": False},
                 "wake_up": {"active": False},
+                **json.loads(documented("openvoiceos.md", "json", 2))["hotwords"],
                 "click": {"module": "click-wake", "active": True, "listen": True},
             },
             "listener": {
@@ -211,6 +212,12 @@ class TestAfterAWakeWord(EitherMode):
         word[-8:] = 1
         ovos.hear(np.zeros(8 * 2048), word, real("smart mirror", "on")[23_000:])
         assert ovos.ran() == [LIGHTS_ON]
+
+    def test_our_wake_word_plugin_opens_the_listener(self, ovos, real):
+        ovos.hear(
+            real("chatter"), spoken("hey computer")[:-20_000], real("smart mirror", "on")[22_000:]
+        )
+        assert (ovos.ran(), len(ovos.seen("recognizer_loop:record_begin"))) == ([LIGHTS_ON], 1)
 
     def test_the_listener_is_reopened_for_a_slow_answer(self, ovos, real):
         ovos.hear(WAKE, real("computer", "go"))

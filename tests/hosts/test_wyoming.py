@@ -12,7 +12,7 @@ import soxr
 from wyoming.audio import AudioChunk
 from wyoming.event import Event, read_event, write_event
 
-from tests.helpers import json_lines, spoken, uvplugin
+from tests.helpers import json_lines, over, spoken, talk, uvplugin
 from tests.hosts.programs import eventually, pcm, serve
 from uvplugin.hosts.wyoming.server import MAX_CLIENTS
 
@@ -61,6 +61,31 @@ def test_a_transcript_runs_its_intent_once(port):
     assert exchange(port, Event("audio-stop")).data["text"] == ""
     assert (text := transcript(port, "turn on the fan")) == "turn on the fan"
     assert [resolve(port, text).type for _ in range(2)] == ["intent", "not-recognized"]
+
+
+def test_the_wake_service_tells_its_phrases_and_when_one_was_said(folder):
+    (folder / "config.yaml").write_text("intents: intents\nwake: [hey computer, okay house]")
+
+    def detect(samples, names=None):
+        events = audio(pcm(samples))
+        return exchange(
+            service.port, Event("detect", {"names": names}), *events, Event("audio-stop")
+        )
+
+    with serve(folder) as service:
+        [program] = exchange(service.port, Event("describe")).data["wake"]
+        assert [model["name"] for model in program["models"]] == ["hey computer", "okay house"]
+        found = detect(over(talk(6), spoken("hey computer"), 3))
+        assert (found.type, found.data["name"]) == ("detection", "hey computer")
+        assert 3500 < found.data["timestamp"] < 4300
+        assert detect(talk(6)).type == "not-detected"
+        assert detect(spoken("hey computer"), ["okay house"]).type == "not-detected"
+        assert say(service.port, "turn on the fan") == "Fan"  # the host has woken already
+
+
+def test_there_is_no_wake_service_without_phrases(port):
+    assert not exchange(port, Event("describe")).data["wake"]
+    assert "'wake'" in exchange(port, Event("detect")).data["text"]
 
 
 def test_a_token_is_single_use_and_holds_no_words(port):

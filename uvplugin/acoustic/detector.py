@@ -37,8 +37,8 @@ class SpeechDetector:
         unheard[:OPENING_STEPS] = LOWEST_FLOOR
         return DetectorState(np.zeros((1, 1, N_STATE), np.float32), unheard)
 
-    def log_odds(self, log_mels: Frames, state: DetectorState) -> tuple[Frames, DetectorState]:
-        """The log odds of speech for each pair of frames, and the state to go on from."""
+    def hear(self, log_mels: Frames, state: DetectorState) -> tuple[Frames, Frames, DetectorState]:
+        """For each pair of frames the log odds of speech and the power; then the next state."""
         feed = {"log_mels": np.ascontiguousarray(log_mels[None]), "state": state.network}
         log_odds, network = self._session.run(None, feed)
         power = np.exp(log_mels[:, VOICE_BANDS]).reshape(len(log_mels) // STRIDE, -1).sum(axis=1)
@@ -46,4 +46,4 @@ class SpeechDetector:
         recent = sliding_window_view(levels, FLOOR_STEPS)
         above = recent[:, -1 - DELAY_STEPS :].min(axis=1) - recent.min(axis=1)
         next_state = DetectorState(network, levels[1 - FLOOR_STEPS :])
-        return np.maximum(log_odds[0], above - LOUD_NATS), next_state
+        return np.maximum(log_odds[0], above - LOUD_NATS), power, next_state

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from uvplugin.acoustic.features import POWER_FLOOR, Frames
 from uvplugin.acoustic.network import STRIDE, PhoneModel, PhoneScores
@@ -42,6 +43,10 @@ class Sound(NamedTuple):
     def between(self, start: int, end: int) -> "Sound":
         voice = self.voice and self.voice.between(start, end)
         return Sound(self.phones.between(start, end), voice, self.first_step + start)
+
+    def repeating(self, steps: NDArray[np.intp]) -> "Sound":
+        voice = self.voice and VoiceFrames(*(values[steps] for values in self.voice))
+        return Sound(PhoneScores(*(rows[steps] for rows in self.phones)), voice, self.first_step)
 
 
 class Networks:

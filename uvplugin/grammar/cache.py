@@ -19,7 +19,7 @@ _ARRAYS = [field.name for field in dataclasses.fields(Graph) if field.name != "n
 
 def cached(vocabulary: Vocabulary, blocks: list[Block], make: Callable[[], Grammar]) -> Grammar:
     recordings: dict[Recording, int] = {}
-    key = _description(vocabulary, blocks, recordings).encode()
+    key = description(vocabulary, blocks, recordings).encode()
     if len(key) < MIN_CHARS:
         return make()
     cache = Cache("graphs", MAX_GRAPHS)
@@ -39,7 +39,7 @@ def cached(vocabulary: Vocabulary, blocks: list[Block], make: Callable[[], Gramm
     return grammar
 
 
-def _description(
+def description(
     vocabulary: Vocabulary, blocks: list[Block], recordings: dict[Recording, int]
 ) -> str:
     """All that the graph depends on. Numbers the recordings on the way."""

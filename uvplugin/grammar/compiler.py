@@ -93,6 +93,13 @@ class _Compiler:
         states = minimised(words.determinised())
         arrivals = [builder.silent() for _ in states]
         departures = []
+
+        @functools.cache
+        def leads_to_value(index: int) -> bool:
+            """A number is over although a larger one, outside the range, begins like it."""
+            outcomes, targets = states[index].outcomes, states[index].arcs.values()
+            return any(o is not DECOY for o in outcomes) or any(map(leads_to_value, targets))
+
         for state, arrival in zip(states, arrivals, strict=True):
             if len(builder) > MAX_GRAPH_STATES:
                 raise TooLargeError
@@ -102,8 +109,9 @@ class _Compiler:
             departures.append(departure)
             if is_sentence and self._skip_entry is not None:
                 builder.call(departure, self._skip_entry, arrival, self._label(None))
+            goes_on = any(is_sentence or leads_to_value(to) for to in state.arcs.values())
             for outcome in state.outcomes:
-                self._stop(departure if is_sentence else arrival, Stop(outcome, bool(state.arcs)))
+                self._stop(departure if is_sentence else arrival, Stop(outcome, goes_on))
             tree = PhoneTree(builder, departure)
             for symbol, target in state.arcs.items():
                 if isinstance(symbol, Slot):

@@ -6,7 +6,7 @@ instead of passing for a slip of the tongue.
 
 NEGATIONS = (("don't",), ("do", "not"), ("never",))
 # Outside a range, these are heard as a number inside it: "thirty" as 13, "two hundred" as 100.
-NUMBERS = frozenset([*range(13, 20), *range(20, 100, 10), *range(100, 1000, 100)])
+NUMBERS = frozenset([*range(121), *range(130, 200, 10), *range(200, 1001, 100)])
 
 _PAIRS = [
     ("on", "off"),

@@ -5,6 +5,7 @@ transcript is a command's words only if the command may be run as it is; otherwi
 """
 
 import logging
+import math
 import secrets
 import threading
 import time
@@ -95,9 +96,13 @@ class Desk:
             dialogue = self._dialogues[device][0] if device in self._dialogues else None
             return bool(dialogue and dialogue.question and moment < dialogue.deadline)
 
-    def open(self, sample_rate: int) -> Turn:
+    def open(self, sample_rate: int, awake_s: float = math.inf) -> Turn:
+        """By default, the host has heard a wake word of its own."""
         service, earliest = self._service, time.monotonic() - REWIND_S
-        turn = Turn(Ear(service.recognizer, service.speech, sample_rate, earliest))
+        ear = Ear(
+            service.recognizer, service.speech, sample_rate, earliest, is_clip=True, awake_s=awake_s
+        )
+        turn = Turn(ear)
         with self._lock:
             self._turns.add(turn)
         return turn

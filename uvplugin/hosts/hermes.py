@@ -24,7 +24,7 @@ def intent(message: Message, site_id: str) -> dict[str, Any]:
         "input": result.text,
         "rawInput": result.text,
         "intent": {"intentName": result.intent, "confidenceScore": result.confidence},
-        "slots": [_slot(message.command, name, result.confidence) for name in result.slots],
+        "slots": [_slot(message.command, *slot) for slot in result.slot_confidence.items()],
         "asrConfidence": result.confidence,
         "siteId": site_id,
         "sessionId": None,

@@ -58,7 +58,12 @@ class Service:
         self._hosts_speech = self.speech if hears_hosts else HostSpeech()
         self.stopping = threading.Event()
         self.recognizer = LiveRecognizer(
-            config.intents, config.model, self.health, config.area, assist_for(config)
+            config.intents,
+            config.model,
+            self.health,
+            config.area,
+            assist_for(config),
+            config.settings,
         )
         self._show = show
         self._supervisor = Supervisor() if own is None else None  # a plugin's process is not ours

@@ -15,4 +15,10 @@ def assist_for(config: Config) -> Assist | None:
 
 
 def recognizer_for(config: Config) -> Recognizer:
-    return Recognizer(config.intents, config.model, area=config.area, assist=assist_for(config))
+    return Recognizer(
+        config.intents,
+        config.model,
+        area=config.area,
+        settings=config.settings,
+        assist=assist_for(config),
+    )

@@ -188,5 +188,4 @@ def _objection(verdict: Verdict, area: str | None) -> str | None:
 
 
 def _is_talk(heard: Heard) -> bool:
-    assert heard.verdict.evidence is not None
-    return len(heard.verdict.evidence[0].phones.spikes()) >= TALK_PHONES
+    return len(heard.verdict.phone_steps) >= TALK_PHONES

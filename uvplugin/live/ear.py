@@ -35,10 +35,19 @@ class Ear:
         speech: HostSpeech,
         sample_rate: int = SAMPLE_RATE,
         earliest: float = -math.inf,
+        *,
+        is_clip: bool = False,
+        awake_s: float = 0.0,
     ) -> None:
-        """None of the audio was recorded before ``earliest``."""
+        """None of the audio was recorded before ``earliest``. ``Verdicts`` has the keywords."""
         self._earliest = earliest
-        self._stream = Verdicts(lambda: recognizer.engine, sample_rate, self._is_unwanted)
+        self._stream = Verdicts(
+            lambda: recognizer.setup,
+            sample_rate,
+            self._is_unwanted,
+            is_clip=is_clip,
+            awake_s=awake_s,
+        )
         self._speech = speech
         self._sample_rate = sample_rate
         self._origin = self._idle_since = time.monotonic()
@@ -48,6 +57,10 @@ class Ear:
     @property
     def time_s(self) -> float:
         return self._stream.time_s
+
+    @property
+    def awake_s(self) -> float:
+        return self._stream.awake_s
 
     @property
     def now(self) -> float:

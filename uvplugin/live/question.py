@@ -12,7 +12,7 @@ from uvplugin.verify.risk import stakes
 
 URGENT_QUESTION = "Is it urgent?"  # it has no word of a call for help, or of an answer
 MAX_CHOICE_WORDS = 3
-SURE = 0.9  # that it was "yes" to a high risk, or "no" to a call for help
+SURE = 0.96  # that it was "yes" to a high risk, or "no" to a call for help
 
 
 class Reply(Enum):

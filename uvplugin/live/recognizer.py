@@ -16,6 +16,7 @@ from uvplugin.grammar.recordings import voice_folder
 from uvplugin.live.health import Health
 from uvplugin.live.last_good import LastGood
 from uvplugin.recognizer import Recognizer
+from uvplugin.settings import Settings
 from uvplugin.yamlfile import Node
 
 POLL_S = 0.12  # a change is read once it has stood for one more poll
@@ -35,6 +36,7 @@ class LiveRecognizer(Recognizer):
         health: Health,
         area: str | None = None,
         assist: Assist | None = None,
+        settings: Settings | None = None,
     ) -> None:
         self._health = health
         self._last_good = LastGood(intents)
@@ -43,7 +45,7 @@ class LiveRecognizer(Recognizer):
         self._again_at = math.inf
         self._is_renamed = False
         self._closed = threading.Event()
-        super().__init__(intents, model, area=area, assist=assist)
+        super().__init__(intents, model, area=area, settings=settings, assist=assist)
         if not self.engine.vocabulary.blocks:
             raise no_commands(intents)
         threading.Thread(target=self._watch, daemon=True).start()

@@ -1,5 +1,7 @@
 """N-best search over ``loglik[n_frames, n_columns]``: natural logs, -inf for impossible."""
 
+import itertools
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -37,14 +39,8 @@ def search(
     beam: float = 1e9,
     max_tokens: int = 4096,
 ) -> NBest:
-    if loglik.ndim != 2 or loglik.shape[1] < max(graph.n_columns, 1):
-        raise ValueError(f"loglik has shape {loglik.shape}; expected (n, {graph.n_columns})")
-    if not (loglik < np.inf).all():
-        raise ValueError("loglik holds NaN or +inf; expected log scores")
-    if min(n_best, max_tokens) < 1 or not 0 < beam < np.inf:
-        raise ValueError("n_best, beam and max_tokens must be positive and finite")
-    loglik = np.ascontiguousarray(loglik, np.float32)
-    best_unfinished, found = _viterbi.search(graph, loglik, n_best, beam, max_tokens)
+    loglik = _checked(graph, loglik, n_best, beam, max_tokens)
+    best_unfinished, found = _viterbi.search(graph, loglik, n_best, beam, max_tokens, -np.inf)
     paths = []
     for score, pooled_score, steps in sorted(found, key=lambda path: -path[1]):
         states, frames = np.array(steps, np.int32).T
@@ -55,3 +51,29 @@ def search(
         labels = zip(graph.labels[states[~emits]].tolist(), frames[~emits].tolist(), strict=True)
         paths.append(Path(score, pooled_score, segments.astype(np.int32), list(labels)))
     return NBest(paths, best_unfinished)
+
+
+def best_scores(
+    graph: Graph, loglik: NDArray[np.float32], ends: Sequence[int], depth: float, max_tokens: int
+) -> NDArray[np.float64]:
+    """Of many utterances that lie end to end. A path is given up once it falls below ``-depth``."""
+    loglik = _checked(graph, loglik, 1, depth, max_tokens)
+    scores = np.full(len(ends), -np.inf)
+    for at, (start, end) in enumerate(itertools.pairwise([0, *ends])):
+        for score, _, _ in _viterbi.search(graph, loglik[start:end], 1, depth, max_tokens, -depth)[
+            1
+        ]:
+            scores[at] = score
+    return scores
+
+
+def _checked(
+    graph: Graph, loglik: NDArray[np.float32], n_best: int, beam: float, max_tokens: int
+) -> NDArray[np.float32]:
+    if loglik.ndim != 2 or loglik.shape[1] < max(graph.n_columns, 1):
+        raise ValueError(f"loglik has shape {loglik.shape}; expected (n, {graph.n_columns})")
+    if not (loglik < np.inf).all():
+        raise ValueError("loglik holds NaN or +inf; expected log scores")
+    if min(n_best, max_tokens) < 1 or not 0 < beam < np.inf:
+        raise ValueError("n_best, beam and max_tokens must be positive and finite")
+    return np.ascontiguousarray(loglik, np.float32)

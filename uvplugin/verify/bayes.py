@@ -1,60 +1,51 @@
 """The Bayes verifier: from the evidence to the probability that the best candidate was said.
 
 It weighs that against three alternatives: other speech, a near miss (another word, or a word more
-or less) and another command. Gaussians with a shared covariance make each log likelihood ratio
-linear in the evidence. The weights are fitted directly and kept at zero or above, so that worse
-evidence can never raise the confidence, as it can between unequal Gaussians.
+or less) and another command. A small network gives the three log odds. Its weights on the evidence
+are zero or above, so that worse evidence can never raise the confidence.
 """
 
-from dataclasses import dataclass
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
 
+from uvplugin.model import open_network
 from uvplugin.storage import read_arrays
 from uvplugin.verify.beliefs import of_all
 from uvplugin.verify.ncm import TriphoneStatistics, Vector
 
-FILE_NAME = "verifier.npz"
+STATISTICS_FILE, NETWORK_FILE = "verifier.npz", "verifier.onnx"
+# The shortfall at which it is as likely other speech: so much a phone less a constant, or the least.
+NATS_A_PHONE, LESS_NATS, LEAST_NATS = 2.2, 8.0, 7.0
 
 
-@dataclass(frozen=True)
 class Verifier:
-    statistics: TriphoneStatistics
-    names: tuple[str, ...]
-    weights: Vector  # [evidence, alternative]
-    offsets: Vector  # with the priors in them
-
-    @classmethod
-    def load(cls, folder: Path) -> "Verifier":
-        keys = ("means", "deviations", "names", "weights", "offsets")
-        means, deviations, names, weights, offsets = read_arrays(folder / FILE_NAME, keys)
-        return cls(TriphoneStatistics(means, deviations), tuple(names.tolist()), weights, offsets)
-
-    def save(self, folder: Path) -> None:
-        np.savez_compressed(
-            folder / FILE_NAME,
-            means=self.statistics.means,
-            deviations=self.statistics.deviations,
-            names=self.names,
-            weights=self.weights,
-            offsets=self.offsets,
-        )
+    def __init__(self, folder: Path) -> None:
+        *tables, names = read_arrays(folder / STATISTICS_FILE, ("means", "deviations", "names"))
+        self.statistics = TriphoneStatistics(*tables)
+        self.names: list[str] = names.tolist()
+        self._network = open_network(folder / NETWORK_FILE)
 
     def log_odds(
-        self,
-        evidence: dict[str, float],
-        decoy_lead: float = -np.inf,
-        rival_lead: float = -np.inf,
-        log_chances: float = 0.0,
-    ) -> tuple[float, float]:
-        """Of the best candidate against no command, and against another command.
+        self, evidence: dict[str, float], words: Vector, leads: Iterable[float] = (-np.inf, -np.inf)
+    ) -> tuple[float, float, float]:
+        """Of the best candidate against other speech, no command of any kind, and another command.
 
         The leads are log odds for a decoy (see grammar.decoys), and for another command. They count
         beside the fitted odds, so that a tie is a doubt however good the fit.
-        ``log_chances`` is how many times more chances than usual other speech had to match.
         """
-        log_odds = np.array([evidence[name] for name in self.names]) @ self.weights + self.offsets
-        log_odds[0] -= log_chances
-        log_odds[1:] = -np.logaddexp(-log_odds[1:], [decoy_lead, rival_lead])
-        return of_all(log_odds[0], log_odds[1]), float(log_odds[2])
+        feed = {
+            "evidence": np.array([[evidence[name] for name in self.names]], np.float32),
+            "words": words[None].astype(np.float32),
+        }
+        other_speech, *fitted = self._network.run(None, feed)[0][0].tolist()
+        other_speech = of_all(other_speech, _garbage_log_odds(evidence))
+        near_miss, other_command = -np.logaddexp(np.negative(fitted), list(leads))
+        return other_speech, of_all(other_speech, near_miss), float(other_command)
+
+
+def _garbage_log_odds(evidence: dict[str, float]) -> float:
+    """No likeness in pace or edges may make up for phones that are plainly others."""
+    allowed = max(NATS_A_PHONE * np.exp(evidence["log_length"]) - LESS_NATS, LEAST_NATS)
+    return 2 * (allowed - np.expm1(-evidence["garbage_total"]))

@@ -11,17 +11,28 @@ import numpy as np
 from uvplugin.grammar.command import Command
 from uvplugin.ranking import N_RANKS
 
+# The verifiers' priors are for deciding, and so err on the safe side. Confidence is for telling the
+# truth, and takes what is no command to be this much rarer.
+CAUTION = 3.0
+
 
 class Belief(NamedTuple):
     command: Command
     log_odds: float  # against no command
     span: tuple[int, int]  # steps of the stream
     measures: dict[str, Any] | None  # None for a rival that was not itself verified
+    beyond_talk: float = 0.0  # how much of its doubt is about near misses, and not other speech
+
+    @property
+    def against_talk(self) -> float:
+        """The log odds that the budget sets its bars on."""
+        return self.log_odds + self.beyond_talk
 
 
 class Posterior(NamedTuple):
     beliefs: list[Belief]  # one for each meaning; the first is the best that was verified
-    probabilities: list[float]
+    confidences: list[float]
+    right: float  # by the cautious priors: the probability of the first, and of no command
     no_command: float
     log_odds: float  # of the first against all else
 
@@ -38,8 +49,9 @@ def posterior(beliefs: Sequence[Belief]) -> Posterior:
     ranked.insert(0, ranked.pop(first))
     logs = np.array([0.0, *(belief.log_odds for belief in ranked)])
     no_command, *probabilities = np.exp(logs - np.logaddexp.reduce(logs)).tolist()
+    confidences = [p / (1 - no_command + no_command / CAUTION) for p in probabilities[:N_RANKS]]
     log_odds = float(logs[1] - np.logaddexp.reduce(np.delete(logs, 1)))
-    return Posterior(ranked[:N_RANKS], probabilities[:N_RANKS], no_command, log_odds)
+    return Posterior(ranked[:N_RANKS], confidences, probabilities[0], no_command, log_odds)
 
 
 def of_all(*log_odds: float) -> float:

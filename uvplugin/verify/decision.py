@@ -7,19 +7,28 @@ from uvplugin.verify.risk import Stakes
 # What acting costs, against 1 for a miss, when no command was said.
 FALSE_ACCEPT_COSTS: dict[Risk, float] = {"low": 0.5, "normal": 1.0, "high": 9.0}
 # Doing the opposite of what was asked is worse, as someone is there and wanted otherwise.
-WRONG_COMMAND_FACTOR = 5.0
+WRONG_COMMAND_FACTOR = 3.0
 # The probability of some command from which a question is worth its annoyance.
 ASK_FROM = 0.2
 ASK_URGENT_FROM = 0.05
 
 
-def decide(
-    right: float, no_command: float, stakes: Stakes, is_urgent: bool
-) -> tuple[Decision, Reason | None]:
+def is_worth_acting(right: float, no_command: float, risk: Risk) -> bool:
     """From two probabilities. The rest is that of another command."""
-    wrong_command = WRONG_COMMAND_FACTOR * (1 - right - no_command)
-    if FALSE_ACCEPT_COSTS[stakes.risk] * (no_command + wrong_command) < right:
+    return FALSE_ACCEPT_COSTS[risk] * (no_command + _wrong_command(right, no_command)) < right
+
+
+def decide(
+    right: float, no_command: float, stakes: Stakes, is_urgent: bool, allowed: Decision = "accept"
+) -> tuple[Decision, Reason | None]:
+    """``allowed`` is the most that the budget lets come of it."""
+    if allowed == "accept" and is_worth_acting(right, no_command, stakes.risk):
         return ("ask", "needs_confirmation") if stakes.confirm else ("accept", None)
-    if 1 - no_command < (ASK_URGENT_FROM if is_urgent else ASK_FROM):
+    if allowed == "reject" or 1 - no_command < (ASK_URGENT_FROM if is_urgent else ASK_FROM):
         return "reject", "not_a_command"
-    return "ask", "ambiguous" if wrong_command > no_command else "needs_confirmation"
+    is_ambiguous = _wrong_command(right, no_command) > no_command
+    return "ask", "ambiguous" if is_ambiguous else "needs_confirmation"
+
+
+def _wrong_command(right: float, no_command: float) -> float:
+    return WRONG_COMMAND_FACTOR * (1 - right - no_command)

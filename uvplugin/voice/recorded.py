@@ -57,6 +57,7 @@ class RecordedCommands:
         ]
         self._matcher = Matcher(words, range(len(words)))
         self._has_company = typed.has_skip_words or any(self._is_urgent) or not all(self._is_phrase)
+        self.longest_steps = round(max(word.takes.counts.sum(axis=1).max() for word in words))
         self.longest_pause_steps = max(word.longest_pause_steps for word in words)
 
     def judge_of(self, recording: Recording) -> Judge:
@@ -72,6 +73,10 @@ class RecordedCommands:
         if self._has_company and not any(belief.log_odds > 0 for belief in beliefs):
             beliefs += self._in_company(sound)
         return Findings(beliefs, is_incomplete)
+
+    def whole(self, sound: Sound) -> list[Belief]:
+        """The whole of ``sound`` as one recording."""
+        return self._alone(self._guess(sound, always=False)[0])
 
     def others(self, sound: Sound, recording: Recording) -> list[Belief]:
         """What the other recordings make of the whole of ``sound``."""

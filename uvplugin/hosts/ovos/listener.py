@@ -2,6 +2,7 @@
 
 import contextlib
 import logging
+import math
 import threading
 import time
 from typing import Any
@@ -35,10 +36,10 @@ class Recording:
     They hold the end of that word, or already the command, so it is heard with them and without.
     """
 
-    def __init__(self, desk: Desk, sample_rate: int, n_rewound: int) -> None:
+    def __init__(self, desk: Desk, sample_rate: int, n_rewound: int, awake_s: float) -> None:
         self.sample_rate = sample_rate
         self.chunks: list[bytes] = []
-        self.turns = {start: desk.open(sample_rate) for start in {0, n_rewound}}
+        self.turns = {start: desk.open(sample_rate, awake_s) for start in {0, n_rewound}}
 
     def accept(self, chunk: bytes) -> None:
         for start, turn in self.turns.items():
@@ -52,6 +53,7 @@ class Listener:
         self._settings = config.hosts.ovos or OvosSettings()
         self._bus = OvosBus(self._settings, is_plugin=True)
         self._woken = threading.Event()
+        self._awake_until = -math.inf  # by our own wake phrases, when it listens continuously
         self._general: Any = None
         self._area = config.area
         self._service = Service(config, self._bus)
@@ -85,11 +87,14 @@ class Listener:
         n_rewound = (
             0 if _is_continuous() else max(settings.get("utterance_chunks_to_rewind", 2) - 1, 0)
         )
-        return Recording(self._desk, settings.get("sample_rate", SAMPLE_RATE), n_rewound)
+        awake_s = max(self._awake_until - time.monotonic(), 0) if _is_continuous() else math.inf
+        return Recording(self._desk, settings.get("sample_rate", SAMPLE_RATE), n_rewound, awake_s)
 
     def transcribe(self, recording: Recording, lang: str) -> Transcriptions:
         whole, trimmed = (recording.turns[pick(recording.turns)] for pick in (min, max))
         decision = whole.finish()
+        if _is_continuous():
+            self._awake_until = time.monotonic() + whole.ear.awake_s
         is_woken = decision != "accept" and not _is_continuous() and self._woken.wait(WOKEN_S)
         turn = whole
         if is_woken and (decision == "reject" or trimmed.finish() == "accept"):

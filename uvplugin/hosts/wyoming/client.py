@@ -14,13 +14,25 @@ from wyoming.asr import Transcript
 from wyoming.audio import AudioChunk
 from wyoming.error import Error
 from wyoming.event import Event, read_event, write_event
-from wyoming.info import AsrModel, AsrProgram, Attribution, Info, IntentModel, IntentProgram
+from wyoming.info import (
+    AsrModel,
+    AsrProgram,
+    Attribution,
+    Info,
+    IntentModel,
+    IntentProgram,
+    WakeModel,
+    WakeProgram,
+)
 from wyoming.ping import Pong
+from wyoming.wake import Detect
 
 from uvplugin.audio.convert import MAX_CHANNELS, Audio
 from uvplugin.hosts.desk import Desk, Turn
 from uvplugin.hosts.wyoming.intents import IntentStage
+from uvplugin.hosts.wyoming.waking import WakeStage
 from uvplugin.hosts.wyoming.workers import Workers
+from uvplugin.recognizer import Recognizer
 
 VERSION = version("uvplugin")
 STALLED_S, IDLE_S = 1.0, 30.0
@@ -51,6 +63,7 @@ class Client(threading.Thread):
     def __init__(
         self,
         connection: socket.socket,
+        recognizer: Recognizer,
         desk: Desk,
         intents: IntentStage,
         workers: Workers,
@@ -58,13 +71,15 @@ class Client(threading.Thread):
     ) -> None:
         super().__init__(daemon=True)
         self._connection = connection
+        self._recognizer = recognizer
         self._desk = desk
         self._intents = intents
         self._workers = workers
         self._warn = warn
         self._active = self._busy_until = time.monotonic()
         self._turn: Turn | None = None
-        self._format = (0, 0, 0)
+        self._waking: WakeStage | None = None  # once the client has asked for wake phrases
+        self._format: tuple[int, int, int] | None = None
         self._pending = bytearray()
         self._has_spoken = self.is_hung_up = False
 
@@ -116,14 +131,27 @@ class Client(threading.Thread):
     def _handle(self, event: Event) -> Event | None:
         match event.type:
             case "describe":
-                return _info(self._intents.health).event()
+                wake = self._recognizer.setup.wake
+                return _info(self._intents.health, wake.names if wake else []).event()
+            case "detect":
+                names = Detect.from_event(event).names
+                self._waking = WakeStage(self._recognizer.setup.wake, names)
+                self._format = None
+            case "transcribe":
+                self._waking = self._format = None
             case "ping":
                 return Pong(event.data.get("text")).event()
             case "audio-start":
-                self._turn, self._pending = None, bytearray()
+                self._turn = self._format = None
+            case "audio-chunk" if self._waking:
+                return self._waking.accept(self._taken())
             case "audio-chunk":
                 assert self._turn is not None
                 self._turn.accept(self._taken())
+            case "audio-stop" if self._waking:
+                last = self._taken() if self._format else None
+                self._format = None
+                return self._waking.finish(last)
             case "audio-stop":
                 return Transcript(self._finish(), language="en").event()
             case "transcript" | "recognize":
@@ -138,13 +166,17 @@ class Client(threading.Thread):
     def _buffer(self, chunk: AudioChunk) -> bool:
         """Whether there is enough to hear."""
         rate, width, n_channels = given = chunk.rate, chunk.width, chunk.channels
-        if self._turn is None:
+        if self._format is None:
             if width not in (2, 4) or not 0 < n_channels <= MAX_CHANNELS:
                 raise ValueError(
                     f"expected 2 or 4 bytes a sample, and 1 to {MAX_CHANNELS} channels"
                 )
-            self._turn, self._format = self._desk.open(rate), given
-        if given != self._format or self._turn.ear.time_s > MAX_AUDIO_S:
+            self._format, self._pending, self._turn = given, bytearray(), None
+            if self._waking:
+                self._waking.start(rate)
+            else:
+                self._turn = self._desk.open(rate)
+        if given != self._format or (self._turn and self._turn.ear.time_s > MAX_AUDIO_S):
             raise ValueError(f"expected at most {MAX_AUDIO_S} s of audio, in one format")
         self._pending += chunk.audio
         return len(self._pending) >= BATCH_S * rate * width * n_channels
@@ -154,11 +186,12 @@ class Client(threading.Thread):
         if turn is None:
             return ""
         turn.finish(self._taken())
-        self._pending.clear()
+        self._format = None
         return self._desk.transcript(turn)[0]
 
     def _taken(self) -> Audio:
         """The whole frames. A chunk may end inside one."""
+        assert self._format is not None
         _, width, n_channels = self._format
         end = len(self._pending) - len(self._pending) % (width * n_channels)
         data, self._pending = self._pending[:end], self._pending[end:]
@@ -166,7 +199,7 @@ class Client(threading.Thread):
         return samples.astype(np.float32) / np.float32(256**width / 2)
 
 
-def _info(health: str) -> Info:
+def _info(health: str, wake_names: list[str]) -> Info:
     about: dict[str, Any] = {
         "name": "uvplugin",
         "attribution": Attribution("The uvplugin authors", ""),
@@ -174,7 +207,12 @@ def _info(health: str) -> Info:
         "description": f"Verified voice commands (health: {health})",
         "version": VERSION,
     }
+    models = [
+        WakeModel(name, about["attribution"], True, name, VERSION, languages=["en"], phrase=name)
+        for name in wake_names
+    ]
     return Info(
+        wake=[WakeProgram(**about, models=models)] if models else [],
         asr=[AsrProgram(**about, models=[AsrModel(**about, languages=["en"])])],
         intent=[IntentProgram(**about, models=[IntentModel(**about, languages=["en"])])],
     )

@@ -93,7 +93,14 @@ class Server:
             min(served, key=lambda client: client.standing).hang_up()
         with contextlib.suppress(OSError):
             connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
-        client = Client(connection, self._desk, self._intents, self._workers, self._warn)
+        client = Client(
+            connection,
+            self._service.recognizer,
+            self._desk,
+            self._intents,
+            self._workers,
+            self._warn,
+        )
         self._clients.append(client)
         client.start()
 

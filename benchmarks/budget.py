@@ -1,0 +1,95 @@
+"""False accepts and needless questions in other people's talk, against each budget."""
+
+import argparse
+import collections
+import itertools
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.accuracy import SETS
+from benchmarks.mixing import chatter
+from benchmarks.report import print_table
+from uvplugin import Recognizer, Settings
+from uvplugin.acoustic.features import Frames
+from uvplugin.acoustic.sound import Networks, Sound
+from uvplugin.audio import SAMPLE_RATE, Samples
+from uvplugin.model import PACKAGED
+from uvplugin.stream import Verdicts
+from uvplugin.verdict import Verdict
+
+ROOT = Path(__file__).parent.parent
+BUDGETS = (0.1, 2, 10)
+
+
+class Remembering(Networks):
+    """Spares the networks the same talk for each vocabulary."""
+
+    def __init__(self) -> None:
+        super().__init__(PACKAGED)
+        self._heard: dict[tuple[int, int, bool], Sound] = {}
+
+    def hear(self, log_mels: Frames, first_step: int = 0, with_voice: bool = True) -> Sound:
+        if (key := (hash(log_mels.tobytes()), first_step, with_voice)) not in self._heard:
+            self._heard[key] = super().hear(log_mels, first_step, with_voice)
+        return self._heard[key]
+
+
+def cuts(clips: Sequence[Samples]) -> Iterator[Samples]:
+    """All of the talk, in pieces of 0.3 to 2 s."""
+    rng = np.random.default_rng(0)
+    for rest in clips:
+        while len(rest) > 0.3 * SAMPLE_RATE:
+            piece, rest = np.split(rest, [int(rng.uniform(0.3, 2) * SAMPLE_RATE)])
+            yield piece
+
+
+def verdicts(
+    recognizer: Recognizer, clips: Sequence[Samples], is_stream: bool
+) -> Iterator[Verdict]:
+    for blocks in [clips] if is_stream else ([clip] for clip in clips):
+        stream = Verdicts(lambda: recognizer.setup, is_clip=not is_stream)
+        yield from itertools.chain.from_iterable(map(stream.accept, blocks))
+        yield from stream.finish()
+
+
+def counts(
+    intents: Path, clips: Sequence[Samples], is_stream: bool, networks: Networks
+) -> list[str]:
+    """The talk is cut into utterances under the widest budget, and judged under each."""
+    recognizers = [
+        Recognizer(intents, settings=Settings(false_accepts_per_hour=b)) for b in BUDGETS
+    ]
+    recognizers[-1].engine.bundle.networks = networks
+    heard = verdicts(recognizers[-1], clips, is_stream)
+    passed = [v.evidence for v in heard if v.result.decision != "reject" and v.evidence]
+    found = (
+        collections.Counter(recognizer.engine.judge(*one).result.decision for one in passed)
+        for recognizer in recognizers
+    )
+    return [f"{decisions['accept']} ({decisions['ask']})" for decisions in found]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--every", type=int, default=1, metavar="N", help="take every Nth clip")
+    args = parser.parse_args()
+    clips, networks = chatter(args.data, args.every), Remembering()
+    forms = {"Clips": (clips, False), "Cuts": (list(cuts(clips)), False), "Stream": (clips, True)}
+    vocabularies = {name: args.data / name / "intents.yaml" for name in SETS}
+    print(
+        f"{sum(map(len, clips)) / SAMPLE_RATE / 3600:.2f} hours; accepts (questions) at {BUDGETS}"
+    )
+    print_table(
+        ["Intents", *forms],
+        (
+            [name, *(", ".join(counts(path, *form, networks)) for form in forms.values())]
+            for name, path in (vocabularies | {"`intents/`": ROOT / "intents"}).items()
+        ),
+    )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,94 @@
+import math
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.helpers import ideal_scores, judged, write_intents
+from uvplugin import Recognizer, Settings
+from uvplugin.verify import bank
+from uvplugin.verify.budget import SHARES, Bars, Hit, Kind
+from uvplugin.verify.decision import decide
+from uvplugin.verify.risk import Stakes
+
+BRIEF = Kind("normal", "ordinary", "brief")
+
+
+def talk(kind, hours, per_hour, seed=0):
+    """Hits whose rate above log odds x is ``per_hour * exp(-x)``."""
+    rng = np.random.default_rng(seed)
+    count = round(hours * per_hour * math.exp(4))
+    return [Hit(kind, x, 1 / hours) for x in rng.exponential(1, count) - 4]
+
+
+@pytest.mark.parametrize("budget", [0.01, 0.1, 2, 10])
+def test_the_bar_keeps_a_known_rate_near_the_budget_even_beyond_the_bank(budget):
+    bars = [
+        Bars.within(budget, talk(BRIEF, 5, 20, seed)).needed["normal", "brief"]
+        for seed in range(15)
+    ]
+    assert 20 * math.exp(-np.median(bars)) == pytest.approx(budget, rel=0.7)
+
+
+def test_each_risk_gets_its_share():
+    hits = [hit for risk in SHARES for hit in talk(BRIEF._replace(risk=risk), 100, 20)]
+    needed = Bars.within(10, hits).needed
+    rates = {risk: 20 * math.exp(-needed[risk, "brief"]) for risk in SHARES}
+    assert rates == pytest.approx({risk: 10 * share for risk, share in SHARES.items()}, rel=0.4)
+
+
+def test_a_common_word_raises_no_bar_for_long_commands():
+    bars = Bars.within(0.1, talk(BRIEF, 5, 20))
+    assert [bars.allow(BRIEF, x) for x in (0, 4, 9)] == ["reject", "ask", "accept"]
+    assert bars.allow(BRIEF._replace(form="long"), 0) == "accept"
+
+
+@given(st.floats(0, 1), st.floats(0, 1), st.sampled_from(list(SHARES)), st.booleans())
+def test_the_budget_only_ever_holds_back(right, share, risk, is_urgent):
+    order = ["reject", "ask", "accept"]
+    doubts = right, (1 - right) * share, Stakes(risk, False), is_urgent
+    ranks = [order.index(decide(*doubts, allowed)[0]) for allowed in order]
+    assert ranks == sorted(ranks) and all(rank <= at for at, rank in enumerate(ranks))
+
+
+def test_a_tighter_budget_and_a_commoner_word_each_need_more(tmp_path):
+    def bar(word, budget):
+        settings = Settings(false_accepts_per_hour=budget)
+        bars = Recognizer(write_intents(tmp_path, [word]), settings=settings).engine.bars
+        return bars.needed.get(("normal", "brief"), -math.inf)
+
+    assert bar("that", 0.1) > bar("that", 10)
+    assert bar("that", 0.1) > bar("zoom", 0.1)
+
+
+def test_the_widest_budget_lets_no_near_miss_through(tmp_path):
+    path = write_intents(tmp_path, ["turn on the fan"])
+    recognizer = Recognizer(path, settings=Settings(false_accepts_per_hour=100))
+    said = ("turn on the fan", "turn on the oven")
+    assert [judged(recognizer, text).result.accepted for text in said] == [True, False]
+
+
+def test_a_change_of_risk_is_not_hidden_by_the_cache(tmp_path):
+    def accounts(risk):
+        intents = {"Do": {"risk": risk, "data": [{"sentences": ["that"]}]}}
+        return Recognizer(write_intents(tmp_path, intents=intents)).engine.bars.needed
+
+    assert accounts("normal") == accounts("normal")
+    assert accounts("high")["high", "brief"] > accounts("normal")["normal", "brief"]
+
+
+def test_a_clip_comes_out_of_the_bank_as_it_went_in():
+    clips = [ideal_scores("turn on"), ideal_scores("stop")]
+    packed = bank.Bank(np.ones(2), np.array(0), *bank.packed(clips), np.empty(0), np.empty(0))
+    for index, clip in enumerate(clips):
+        for kept, given_ in zip(packed.clip(index), clip, strict=True):
+            np.testing.assert_allclose(kept, np.maximum(given_, -9.5), atol=1.1)
+    [(sketches, ends)] = packed.sketched(2)
+    assert (ends, len(sketches)) == ([11, 20], 20)  # each phone, and one blank around each
+
+
+@pytest.mark.parametrize("bad", [{"false_accepts_per_hour": 0}, {"pause_seconds": 9}])
+def test_settings_outside_their_limits_are_refused(bad):
+    with pytest.raises(ValueError, match="expected more than 0"):
+        Settings(**bad)

@@ -1,0 +1,103 @@
+"""Finds a nearer voice in talk that does not pause.
+
+A rise and a fall in loudness propose a stretch. The phone network, which leaves out a quieter
+talker but not the same talker's quieter words, says whether it stands alone.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from uvplugin.acoustic.features import Frames
+from uvplugin.endpointer import MEMORY_STEPS, Endpointer, Utterance
+from uvplugin.patience import FIRST_LOOK_STEPS
+from uvplugin.verdict import Verdict
+
+DROP = 10 ** (6 / 10)  # 6 dB below the loudest moment, the nearer voice may have stopped
+PEAK_STEPS = 50
+GAP_STEPS = 60  # the longest dip inside one stretch
+LEAD_STEPS = 40
+# The wait after the fall: if other talk came first, and if it may all be one sentence fading.
+AMID_TALK_STEPS, FADING_STEPS = 22, 60
+MAX_STRETCH_STEPS = MEMORY_STEPS - LEAD_STEPS - 2 * GAP_STEPS
+CLEAR_STEPS = 12  # without phones, at each end of a nearer voice
+LOOK_AGAIN_STEPS = 150  # how long it may go on quietly after its last loud sound
+
+
+class _Look(NamedTuple):
+    start: int
+    due: float
+    last: float
+
+
+class Foreground:
+    def __init__(
+        self,
+        endpointer: Endpointer,
+        judge: Callable[[Frames, Utterance], Verdict],
+        patience: Callable[[Verdict], float],
+    ) -> None:
+        self._endpointer = endpointer
+        self._judge = judge
+        self._patience = patience
+        self._look: _Look | None = None
+        self._talker_from = -1  # a loud stretch that proved to be part of longer talk
+
+    def step(self, utterance: Utterance) -> Verdict | None:
+        """On a nearer voice inside ``utterance``, once it has been silent for long enough."""
+        endpointer, now = self._endpointer, self._endpointer.n_steps
+        if (start := self._proposed(utterance)) is not None and start != self._talker_from:
+            self._look = _Look(start, now, now + LOOK_AGAIN_STEPS)
+        if (look := self._look) is None or now < look.due:
+            return None
+        self._look = None
+        is_whole = look.start <= utterance.first_step and not utterance.cut_start
+        is_gone = look.start < max(utterance.origin, now - MEMORY_STEPS)
+        if is_gone or (is_whole and endpointer.pause_steps >= FIRST_LOOK_STEPS):
+            return None
+        return self._listen(look, utterance)
+
+    def _listen(self, look: _Look, around: Utterance) -> Verdict | None:
+        now = self._endpointer.n_steps
+        near = Utterance(look.start, now, woken_at=around.woken_at)
+        verdict = self._judge(self._endpointer.between(look.start, now), near)
+        if not len(heard := verdict.phone_steps):
+            return None
+        near.speech_start, near.speech_end = int(heard[0]), int(heard[-1]) + 1
+        if verdict.result.decision != "reject":
+            near.speech_start, near.speech_end = verdict.span
+        came_before = look.start > around.origin and near.speech_start < look.start + CLEAR_STEPS
+        goes_on = verdict.result.reason == "not_a_command" and now < near.speech_end + CLEAR_STEPS
+        if came_before or goes_on:
+            self._talker_from = look.start
+        elif now >= (due := near.speech_end + self._patience(verdict)):
+            return verdict
+        elif due <= look.last:
+            self._look = look._replace(due=due)
+        return None
+
+    def _proposed(self, utterance: Utterance) -> int | None:
+        """Where to listen from, if a loud stretch has just proved to be over."""
+        for wait in (AMID_TALK_STEPS, FADING_STEPS):
+            if (n_steps := _steps_since_rise(self._endpointer.loudness, wait)) is None:
+                continue
+            start = self._endpointer.n_steps - n_steps - LEAD_STEPS
+            is_amid_talk = utterance.cut_start or start >= utterance.speech_start
+            if is_amid_talk == (wait == AMID_TALK_STEPS):
+                return max(start, utterance.origin)
+        return None
+
+
+def _steps_since_rise(loudness: list[float], wait: int) -> int | None:
+    """If the last loud step was just ``wait`` steps ago."""
+    if (last := loudness[-wait - 1]) <= loudness[-wait]:
+        return None
+    bar = max(loudness[-wait - PEAK_STEPS : -wait]) / DROP
+    if not last >= bar > max(loudness[-wait:]):
+        return None
+    rise = wait + 1
+    for back in range(rise, MAX_STRETCH_STEPS + GAP_STEPS):
+        if back > rise + GAP_STEPS:
+            return rise
+        if loudness[-back] >= bar:
+            rise = back
+    return None

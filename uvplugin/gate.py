@@ -1,0 +1,33 @@
+"""Lets each stretch of sound act once, and only after a wake phrase where one is needed."""
+
+import math
+
+from uvplugin.verdict import Verdict
+
+
+class Gate:
+    """Counts in steps of the stream."""
+
+    def __init__(self, awake_to: float) -> None:
+        """With infinity, someone else does the waking."""
+        self.awake_to = awake_to or -math.inf
+        self.used_to = 0
+
+    @property
+    def can_sleep(self) -> bool:
+        return self.awake_to != math.inf
+
+    def wake(self, step: int, n_steps: float) -> None:
+        self.used_to, self.awake_to = step, step + n_steps
+
+    def admit(self, verdict: Verdict, needs_waking: bool) -> Verdict:
+        if verdict.result.decision == "reject":
+            return verdict
+        start, end = verdict.span
+        is_asleep = needs_waking and start > self.awake_to and not verdict.is_urgent
+        if is_asleep or (start + end) // 2 < self.used_to:
+            return verdict.withheld("reject", "not_a_command")
+        self.used_to = end
+        if self.can_sleep:
+            self.awake_to = -math.inf
+        return verdict

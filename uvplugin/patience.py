@@ -1,0 +1,46 @@
+"""How long a pause ends an utterance, given what was said so far. All in 20 ms steps."""
+
+from typing import NamedTuple
+
+from uvplugin.acoustic.network import SCORE_S
+from uvplugin.verdict import Verdict
+from uvplugin.verify.budget import Kind
+
+FIRST_LOOK_STEPS = 9
+FINISHED_STEPS = 12  # after a command that nothing can follow
+OTHER_STEPS = 35  # after other speech, and after a call for help, which is often repeated
+MAY_GO_ON_STEPS = 50  # after a command that a longer one begins with
+INCOMPLETE_STEPS = 75
+MARGIN = 1.5  # on the longest pause that is expected
+PIECE_STEPS, SLOW_PIECE_STEPS = 750, 1400  # the most sound that is judged at once
+
+
+class Patience(NamedTuple):
+    slow_steps: float = 0  # after anything but a finished command
+    taken_steps: float = 0  # after the first part of a command
+
+    @classmethod
+    def of(cls, pause_seconds: float | None, longest_taken_steps: int) -> "Patience":
+        slow_steps = pause_seconds / SCORE_S + OTHER_STEPS if pause_seconds else 0
+        return cls(slow_steps, MARGIN * longest_taken_steps)
+
+    @property
+    def other_steps(self) -> float:
+        return max(OTHER_STEPS, self.slow_steps)
+
+    @property
+    def piece_steps(self) -> int:
+        return SLOW_PIECE_STEPS if self.slow_steps else PIECE_STEPS
+
+    def after(self, verdict: Verdict, is_amid_talk: bool) -> float:
+        """Amid talk, a word like "stop" more often opens a sentence than stands alone."""
+        if verdict.result.reason == "incomplete":
+            return max(INCOMPLETE_STEPS, *self)
+        if verdict.is_urgent:
+            return OTHER_STEPS
+        if verdict.result.decision == "reject":
+            return self.other_steps
+        if (command := verdict.commands[0]).can_go_on:
+            return max(MAY_GO_ON_STEPS, self.slow_steps)
+        is_short = len(command.words) == 1 or Kind.of(command).form == "brief"
+        return OTHER_STEPS if is_amid_talk and is_short else FINISHED_STEPS

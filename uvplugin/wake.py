@@ -1,0 +1,122 @@
+"""Wake phrases, spotted in a window that slides over whatever talk there is."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from uvplugin.acoustic.network import SCORE_S
+from uvplugin.audio import SAMPLE_RATE
+from uvplugin.audio.convert import Audio, Converter
+from uvplugin.bundle import Bundle
+from uvplugin.endpointer import MEMORY_STEPS, Endpointer
+from uvplugin.engine import Engine
+from uvplugin.grammar.intents import Block, Intent, Recording, Scope, Template, Vocabulary
+from uvplugin.grammar.lists import read_template
+from uvplugin.grammar.recordings import read_recording
+from uvplugin.patience import FIRST_LOOK_STEPS, OTHER_STEPS
+from uvplugin.settings import Settings, WakePhrase
+from uvplugin.verify.budget import QUESTIONS
+from uvplugin.yamlfile import Node, data_node
+
+HOP_STEPS = 12
+WINDOW_STEPS = 100  # at least
+CHARACTER_STEPS = 6
+CLEAR_STEPS = 5  # heard after the phrase, so that it is not the first part of a longer word
+N_CHANCES = 2  # windows overlap, so talk gets more than one chance to pass
+RECORDED_NAME = "wake phrase"
+
+
+class Waking(NamedTuple):
+    name: str
+    start: int  # steps of the stream
+    end: int
+
+
+class WakePhrases:
+    """They are spotted as calls for help are, within a budget of their own."""
+
+    def __init__(
+        self, settings: Settings, bundle: Bundle, pronunciations: Mapping[str, list[Node]]
+    ) -> None:
+        """Raises InputError for a phrase that cannot be used."""
+        given = [settings.wake] if isinstance(settings.wake, str | Mapping) else settings.wake
+        blocks = list(map(_block, given))
+        vocabulary = Vocabulary(blocks=blocks, pronunciations=dict(pronunciations))
+        per_hour = settings.false_accepts_per_hour / N_CHANCES / QUESTIONS["spotted"]
+        self._engine = Engine(vocabulary, bundle, false_accepts_per_hour=per_hour)
+        self.names = list(dict.fromkeys(block.intent.name for block in blocks))
+        self.detector = bundle.detector
+        recorded = self._engine.recorded
+        longest = max(recorded.longest_steps if recorded else 0, *map(_typed_steps, blocks))
+        self._window_steps = min(max(WINDOW_STEPS, longest + 3 * HOP_STEPS), MEMORY_STEPS)
+
+    def spot(self, endpointer: Endpointer, since: int, is_last: bool = False) -> Waking | None:
+        """After each step of an utterance. A phrase must begin after the step ``since``."""
+        utterance = endpointer.utterance
+        assert utterance is not None
+        pause, now = endpointer.pause_steps, endpointer.n_steps
+        is_over = is_last or pause == FIRST_LOOK_STEPS
+        is_due = pause < FIRST_LOOK_STEPS and (now - utterance.speech_start) % HOP_STEPS == 0
+        if not (is_over or is_due) or now - since < 2 * HOP_STEPS:
+            return None
+        start = max(now - self._window_steps, utterance.origin, since)
+        verdict = self._engine.spot(self._engine.hear(endpointer.between(start, now), start))
+        if verdict is None:
+            return None
+        is_clear = is_over or verdict.span[1] + CLEAR_STEPS <= now
+        return Waking(verdict.commands[0].intent.name, *verdict.span) if is_clear else None
+
+
+class WakeStream:
+    """For hosts that ask only when a wake phrase was said."""
+
+    def __init__(self, phrases: WakePhrases, sample_rate: int = SAMPLE_RATE) -> None:
+        self._phrases = phrases
+        self._converter = Converter(sample_rate)
+        self._endpointer = Endpointer(phrases.detector)
+        self._since = 0
+
+    def accept(self, audio: Audio) -> list[tuple[str, float]]:
+        """Each phrase's name, and when it ended, in seconds of the stream."""
+        found, endpointer = [], self._endpointer
+        for utterance in endpointer.steps(self._converter.accept(audio)):
+            found += self._spot(is_last=False)
+            if endpointer.pause_steps >= OTHER_STEPS:
+                endpointer.close()
+            elif endpointer.n_steps - utterance.first_step >= MEMORY_STEPS:
+                endpointer.go_on()
+        return found
+
+    def finish(self) -> list[tuple[str, float]]:
+        return self._spot(is_last=True) if self._endpointer.utterance else []
+
+    def _spot(self, is_last: bool) -> list[tuple[str, float]]:
+        if (waking := self._phrases.spot(self._endpointer, self._since, is_last)) is None:
+            return []
+        self._since = waking.end
+        return [(waking.name, waking.end * SCORE_S)]
+
+
+def _block(phrase: WakePhrase) -> Block:
+    node = phrase if isinstance(phrase, Node) else data_node("wake", _plain(phrase))
+    said: Sequence[Template | Recording | None]
+    if node.is_mapping:
+        entries = node.mapping(("recordings", "text"))
+        name = entries["text"].text() if "text" in entries else RECORDED_NAME
+        said = [read_recording(node.required("recordings"), name, ())]
+    else:
+        name, said = node.text(), [read_template(node)]
+    return Block(Intent(name, urgent=True), list(filter(None, said)), {}, Scope())
+
+
+def _plain(phrase: str | Mapping[str, object]) -> object:
+    """Paths become text."""
+    if isinstance(phrase, str):
+        return phrase
+    return {
+        key: list(map(str, value)) if isinstance(value, list | tuple) else str(value)
+        for key, value in phrase.items()
+    }
+
+
+def _typed_steps(block: Block) -> int:
+    return CHARACTER_STEPS * len(block.intent.name) * isinstance(block.sentences[0], Template)
