@@ -17,9 +17,10 @@ PEAK_STEPS = 50
 GAP_STEPS = 60  # the longest dip inside one stretch
 LEAD_STEPS = 40
 # The wait after the fall: if other talk came first, and if it may all be one sentence fading.
-AMID_TALK_STEPS, FADING_STEPS = 22, 60
+AMID_TALK_STEPS, FADING_STEPS = 26, 60
 MAX_STRETCH_STEPS = MEMORY_STEPS - LEAD_STEPS - 2 * GAP_STEPS
 CLEAR_STEPS = 12  # without phones, at each end of a nearer voice
+LEAST_PAUSE_STEPS = 16
 LOOK_AGAIN_STEPS = 150  # how long it may go on quietly after its last loud sound
 
 
@@ -42,10 +43,14 @@ class Foreground:
         self._look: _Look | None = None
         self._talker_from = -1  # a loud stretch that proved to be part of longer talk
 
-    def step(self, utterance: Utterance) -> Verdict | None:
-        """On a nearer voice inside ``utterance``, once it has been silent for long enough."""
+    def step(self, utterance: Utterance, awaited_to: float) -> Verdict | None:
+        """On a nearer voice inside ``utterance``, once it has been silent for long enough.
+
+        What begins before the step ``awaited_to`` is rather the rest of an unfinished command.
+        """
         endpointer, now = self._endpointer, self._endpointer.n_steps
         if (start := self._proposed(utterance)) is not None and start != self._talker_from:
+            start = utterance.first_step if start + LEAD_STEPS < awaited_to else start
             self._look = _Look(start, now, now + LOOK_AGAIN_STEPS)
         if (look := self._look) is None or now < look.due:
             return None
@@ -59,6 +64,7 @@ class Foreground:
     def _listen(self, look: _Look, around: Utterance) -> Verdict | None:
         now = self._endpointer.n_steps
         near = Utterance(look.start, now, woken_at=around.woken_at)
+        near.long_pauses = [pause for pause in around.long_pauses if pause.start > look.start]
         verdict = self._judge(self._endpointer.between(look.start, now), near)
         if not len(heard := verdict.phone_steps):
             return None
@@ -69,7 +75,7 @@ class Foreground:
         goes_on = verdict.result.reason == "not_a_command" and now < near.speech_end + CLEAR_STEPS
         if came_before or goes_on:
             self._talker_from = look.start
-        elif now >= (due := near.speech_end + self._patience(verdict)):
+        elif now >= (due := near.speech_end + max(self._patience(verdict), LEAST_PAUSE_STEPS)):
             return verdict
         elif due <= look.last:
             self._look = look._replace(due=due)

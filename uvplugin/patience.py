@@ -42,5 +42,5 @@ class Patience(NamedTuple):
             return self.other_steps
         if (command := verdict.commands[0]).can_go_on:
             return max(MAY_GO_ON_STEPS, self.slow_steps)
-        is_short = len(command.words) == 1 or Kind.of(command).form == "brief"
-        return OTHER_STEPS if is_amid_talk and is_short else FINISHED_STEPS
+        is_brief = Kind.of(command).form == "brief"
+        return OTHER_STEPS if is_amid_talk and is_brief else FINISHED_STEPS

@@ -62,6 +62,7 @@ class Verdicts:
         self._finished = False
         self._verdict: Verdict | None = None
         self._judged_to = 0
+        self._awaited_to = 0.0
         self._ready_s: float | None = None  # when live sound would have been decided on
         self._foreground = Foreground(self._endpointer, self._heard, self._patience_over_talk)
         self._talked_to = -math.inf
@@ -111,7 +112,7 @@ class Verdicts:
             if self._is_over(utterance):
                 verdicts += self._conclude(utterance, endpointer.time_s)
                 endpointer.close()
-            elif nearer := self._foreground.step(utterance):
+            elif nearer := self._foreground.step(utterance, self._awaited_to):
                 verdicts += self._conclude_nearer(utterance, nearer)
                 endpointer.close(endpointer.n_steps)
             elif endpointer.n_steps - utterance.first_step >= self._setup().patience.piece_steps:
@@ -127,19 +128,15 @@ class Verdicts:
         if self._passes_over(utterance):
             return True
         patience, last = self._setup().patience, self._verdict
-        is_talk = last and last.result.reason == "not_a_command"
-        if (
-            last
-            and is_talk
-            and len(last.phone_steps) >= TALK_PHONES
-            and pause < patience.other_steps
-        ):
+        if last and _is_talk(last) and pause < OTHER_STEPS:
             return False  # more speech will hardly mend it, so spare the network until it ends
         verdict = self._judge(utterance)
         if verdict.result.decision != "reject":  # the detector lingers on an echo or a breath
             pause = max(pause, min(self._endpointer.n_steps - verdict.span[1], FINISHED_STEPS))
         is_amid_talk = utterance.speech_start < self._talked_to + AMID_TALK_STEPS
-        if pause < patience.after(verdict, is_amid_talk):
+        wanted = patience.after(verdict, is_amid_talk)
+        self._awaited_to = utterance.speech_end + wanted if wanted > OTHER_STEPS else 0
+        if pause < wanted:
             return False
         self._ready_s = self._ready_s or self._endpointer.time_s
         return pause >= self._least_steps
@@ -192,7 +189,7 @@ class Verdicts:
         verdicts = []
         if not self._passes_over(utterance):
             verdicts = self._released(self._judge(utterance), utterance, self._ready_s or time_s)
-        self._verdict = self._ready_s = None
+        self._verdict, self._ready_s, self._awaited_to = None, None, 0
         return verdicts
 
     def _conclude_nearer(self, around: Utterance, verdict: Verdict) -> list[Verdict]:
@@ -206,9 +203,13 @@ class Verdicts:
 
     def _released(self, verdict: Verdict, utterance: Utterance, time_s: float) -> list[Verdict]:
         verdict = self._gate.admit(verdict, needs_waking=self._setup().wake is not None)
-        if verdict.result.decision == "reject" and len(verdict.phone_steps) >= TALK_PHONES:
+        if _is_talk(verdict):
             self._talked_to = utterance.speech_end
         return [verdict._replace(result=dataclasses.replace(verdict.result, decided_s=time_s))]
+
+
+def _is_talk(verdict: Verdict) -> bool:
+    return verdict.result.reason == "not_a_command" and len(verdict.phone_steps) >= TALK_PHONES
 
 
 class Stream:

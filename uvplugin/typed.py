@@ -23,7 +23,7 @@ from uvplugin.verify.measures import measure
 UNFINISHED_NATS, UNFINISHED_NATS_A_PHONE = 2.0, 1.0
 UNFINISHED_LEAD_NATS = 3.0
 SPOT_MARGIN_STEPS = 10
-SPOT_LOG_CHANCES = 4.0  # the spotter picks the best stretch of all talk, not one whole utterance
+SPOT_LOG_CHANCES = 3.0  # the spotter picks the best stretch of all talk, not one whole utterance
 SILENCE_LOG_ODDS = 8.0  # that nothing else was said, when no phone is heard beside the recordings
 
 

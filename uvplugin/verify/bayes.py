@@ -17,7 +17,7 @@ from uvplugin.verify.ncm import TriphoneStatistics, Vector
 
 STATISTICS_FILE, NETWORK_FILE = "verifier.npz", "verifier.onnx"
 # The shortfall at which it is as likely other speech: so much a phone less a constant, or the least.
-NATS_A_PHONE, LESS_NATS, LEAST_NATS = 2.2, 8.0, 7.0
+NATS_A_PHONE, LESS_NATS, LEAST_NATS = 2.2, 4.5, 7.0
 
 
 class Verifier:
