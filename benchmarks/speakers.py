@@ -58,7 +58,7 @@ def common_voice(root: Path) -> Iterator[Said]:
 
 
 def outcomes(clips: list[Said], work: Path) -> Counts:
-    """Each sentence is a command among others, and the first of the next few is none."""
+    """Each sentence is a command among others, and the next few sentences are none."""
     counts: Counts = collections.defaultdict(collections.Counter)
     texts = [" ".join(corpora.words_of(clip.text)) for clip in clips]
     for first in range(0, len(clips), N_COMMANDS):

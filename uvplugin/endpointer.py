@@ -32,6 +32,7 @@ class Utterance:
     speech_start: int = 0
     origin: int = 0  # the first step of the first piece
     woken_at: int = 0  # the end of a wake phrase in it; only what follows is judged
+    is_nearer: bool = False  # much louder than the talk on both sides of it
     long_pauses: list[range] = field(default_factory=list)  # their middles, which say nothing
 
 

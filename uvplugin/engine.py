@@ -22,6 +22,9 @@ from uvplugin.verify.beliefs import Belief
 from uvplugin.verify.budget import Bars
 from uvplugin.voice.recorded import RecordedCommands
 
+# Someone who speaks up over other talk is more likely than that talk to be giving a command.
+NEARER_LOG_ODDS = 2.0
+
 
 class Lessons(NamedTuple):
     """What corrections have changed."""
@@ -99,6 +102,11 @@ class Engine:
     def _judge(self, sound: Sound, utterance: Utterance) -> Verdict:
         heard = sound.phones.spikes()
         beliefs, is_incomplete = self._find(sound, self._lessons)
+        if utterance.is_nearer:
+            beliefs = [
+                b._replace(log_odds=b.log_odds + NEARER_LOG_ODDS * (not b.command.intent.urgent))
+                for b in beliefs
+            ]
         verdict = Verdict.of(self._in_context(beliefs), self.bars)
         if verdict.is_urgent:
             return verdict

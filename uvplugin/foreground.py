@@ -28,6 +28,7 @@ class _Look(NamedTuple):
     start: int
     due: float
     last: float
+    is_amid_talk: bool
 
 
 class Foreground:
@@ -51,7 +52,7 @@ class Foreground:
         endpointer, now = self._endpointer, self._endpointer.n_steps
         if (start := self._proposed(utterance)) is not None and start != self._talker_from:
             start = utterance.first_step if start + LEAD_STEPS < awaited_to else start
-            self._look = _Look(start, now, now + LOOK_AGAIN_STEPS)
+            self._look = _Look(start, now, now + LOOK_AGAIN_STEPS, start > utterance.origin)
         if (look := self._look) is None or now < look.due:
             return None
         self._look = None
@@ -64,6 +65,7 @@ class Foreground:
     def _listen(self, look: _Look, around: Utterance) -> Verdict | None:
         now = self._endpointer.n_steps
         near = Utterance(look.start, now, woken_at=around.woken_at)
+        near.is_nearer = look.is_amid_talk and self._endpointer.pause_steps < FIRST_LOOK_STEPS
         near.long_pauses = [pause for pause in around.long_pauses if pause.start > look.start]
         verdict = self._judge(self._endpointer.between(look.start, now), near)
         if not len(heard := verdict.phone_steps):

@@ -18,6 +18,8 @@ from uvplugin.verify.ncm import TriphoneStatistics, Vector
 STATISTICS_FILE, NETWORK_FILE = "verifier.npz", "verifier.onnx"
 # The shortfall at which it is as likely other speech: so much a phone less a constant, or the least.
 NATS_A_PHONE, LESS_NATS, LEAST_NATS = 2.2, 4.5, 7.0
+# Where no phone is clear, nothing falls far short of the best path, yet nothing is likely.
+UNSURE_NATS = 3.0
 
 
 class Verifier:
@@ -48,4 +50,7 @@ class Verifier:
 def _garbage_log_odds(evidence: dict[str, float]) -> float:
     """No likeness in pace or edges may make up for phones that are plainly others."""
     allowed = max(NATS_A_PHONE * np.exp(evidence["log_length"]) - LESS_NATS, LEAST_NATS)
-    return 2 * (allowed - np.expm1(-evidence["garbage_total"]))
+    shortfall, surprise = (
+        np.expm1(-evidence[name]) for name in ("garbage_total", "garbage_pooled")
+    )
+    return 2 * (allowed - max(shortfall, surprise - UNSURE_NATS))
