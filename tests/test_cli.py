@@ -15,8 +15,8 @@ INTENTS = ("--intents", ROOT / "intents")
 SPEECH = read_audio(EXAMPLE)
 # A command, other speech, and the command again.
 STREAM = (np.concatenate([SPEECH, SPEECH[::-1], np.zeros(32000), SPEECH]) * 32767).astype("<i2")
-FIELDS = "file decision intent slots text confidence slot_confidence reason"
-    " start_s end_s decided_s candidates measures"
+FIELDS = """file decision intent slots text confidence slot_confidence reason start_s end_s
+decided_s candidates measures"""
 
 
 def test_recognize_goes_on_after_bad_files(tmp_path):

@@ -5,7 +5,9 @@ import sys
 
 import pytest
 
+from benchmarks import negatives
 from benchmarks.own_voice import Experiments
+from benchmarks.streams import Streams
 from tests.helpers import ROOT, json_lines, speech_sets, uvplugin
 
 
@@ -84,3 +86,16 @@ def test_peak_memory(data):
     command = [sys.executable, "-m", "uvplugin", "recognize", *clips]
     output = subprocess.check_output([sys.executable, "-c", measure, *command], cwd=ROOT)
     assert int(output.split()[-1]) * (1 if sys.platform == "darwin" else 1024) < 200e6
+
+
+def test_commands_over_talk(data, tmp_path):
+    counts = Streams(data, tmp_path, every=8).phrases_over_talk()
+    assert counts["right"] / counts["commands"] >= 0.85
+    assert counts["wrong"] + counts["twice"] + counts["false"] == 0
+
+
+def test_hard_negatives(data, tmp_path):
+    suites = [*negatives.from_orders(data, 3), *negatives.from_words(data, 3)]
+    counts = negatives.outcomes(suites, tmp_path)["All"]
+    assert counts["normal accept"] / counts["normal"] <= 0.04
+    assert counts["high accept"] / counts["high"] <= 0.005
