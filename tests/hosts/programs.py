@@ -99,8 +99,9 @@ def listen(folder, **options):
     return start("listen", "--input", "-", cwd=folder, **options)
 
 
-def serve(folder, port=0, **options):
-    program = start("serve", "--uri", f"tcp://127.0.0.1:{port}", cwd=folder, **options)
+def serve(folder, port=0, config=None, **options):
+    named = ["--config", config] if config else []
+    program = start("serve", *named, "--uri", f"tcp://127.0.0.1:{port}", cwd=folder, **options)
     try:
         program.port = int(program.logs("serving on").rpartition(":")[2])
     except AssertionError:

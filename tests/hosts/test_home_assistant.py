@@ -154,13 +154,14 @@ def folder(house, tmp_path_factory):
     (folder / "intents").mkdir()
     (folder / "intents" / "own.yaml").write_text(OWN)
     config = documented("home-assistant.md", "yaml").replace("8123", str(house.port))
-    (folder / "config.yaml").write_text(config + "answer_seconds: 8\nwake: hey computer\n")
+    (folder / "config.yaml").write_text(config + "answer_seconds: 8\n")
     return folder
 
 
 @pytest.fixture(scope="module")
 def service(house, folder):
-    with serve(folder) as service:
+    (folder / "waking.yaml").write_text((folder / "config.yaml").read_text() + "wake: hey computer")
+    with serve(folder, config="waking.yaml") as service:
         flow = house.rest("config/config_entries/flow", {"handler": "wyoming"})
         house.rest(
             f"config/config_entries/flow/{flow['flow_id']}",
