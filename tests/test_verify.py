@@ -74,7 +74,7 @@ def engine(tmp_path_factory):
         ("disarm the alarm", "accept", None, "Alarm"),
         ("unlock the shed", "accept", None, "Shed"),
         ("help me help me help me", "accept", None, "Help"),
-        ("help help me", "ask", "needs_confirmation", "Help"),
+        ("help help me", "accept", None, "Help"),
         ("don't help me", "ask", "needs_confirmation", "Help"),
         ("oh dear somebody help me i am on the floor", "ask", "needs_confirmation", "Help"),
     ],

@@ -23,7 +23,9 @@ from uvplugin.verify.measures import measure
 UNFINISHED_NATS, UNFINISHED_NATS_A_PHONE = 2.0, 1.0
 UNFINISHED_LEAD_NATS = 3.0
 SPOT_MARGIN_STEPS = 10
-SPOT_LOG_CHANCES = 3.0  # the spotter picks the best stretch of all talk, not one whole utterance
+SPOT_NATS, SPOT_NATS_A_PHONE = 3.0, 0.7  # in hours of talk, some stretch comes about this close
+# The spotter picks the best stretch of all talk, and a brief phrase has more to pick from.
+SPOT_LOG_CHANCES, BRIEF_LOG_CHANCES = 4.0, 2.0
 SILENCE_LOG_ODDS = 8.0  # that nothing else was said, when no phone is heard beside the recordings
 
 
@@ -74,6 +76,9 @@ class TypedCommands:
             return []
         columns, starts, ends = paths[0].segments.T
         is_phone = (columns != NO_PHONE) & (columns != OTHER_SPEECH)
+        shortfall = scores.ctc.max(axis=1).sum() - paths[0].score
+        if shortfall > SPOT_NATS + SPOT_NATS_A_PHONE * is_phone.sum():
+            return []
         start, end = int(starts[is_phone][0]), int(ends[is_phone][-1])
         # Widen the span half-way to the phones on each side.
         heard, reach = scores.spikes(), 2 * SPOT_MARGIN_STEPS
@@ -81,12 +86,14 @@ class TypedCommands:
         end = (end + int(heard[heard >= end].min(initial=end + reach))) // 2
         spot = sound.between(start, end)
         granted = spot.phones.granting(OPENS, CLOSES, UNBROKEN)
+        log_chances = SPOT_LOG_CHANCES
         if is_phone.sum() <= BRIEF_PHONES:  # "help" is no call with talk running on at both ends
+            log_chances += BRIEF_LOG_CHANCES
             granted.edges[:, [OPENS, CLOSES]] = spot.phones.edges[:, [OPENS, CLOSES]].max(1)[
                 :, None
             ]
         beliefs = self.find(spot._replace(phones=granted)).beliefs
-        return [belief._replace(log_odds=belief.log_odds - SPOT_LOG_CHANCES) for belief in beliefs]
+        return [belief._replace(log_odds=belief.log_odds - log_chances) for belief in beliefs]
 
     def _weigh(self, sound: Sound, ranking: Ranking) -> list[Belief]:
         if not ranking.hypotheses:

@@ -159,7 +159,7 @@ def measure(scores: PhoneScores, ranked: list[Hypothesis]) -> Measures:
     frame_shortfalls, frame_columns = _shortfalls(scores.frames, aligned)
     starts, ends = segments[firsts, 1], segments[firsts + lengths - 1, 2]
     summed = np.append(0, np.cumsum(frame_shortfalls))
-    is_minor = [word.is_skipped or word.text in MINOR_WORDS for word in command.typed_words]
+    is_minor = [word.text in MINOR_WORDS for word in command.typed_words]
 
     margin, frame_margin = RIVAL_NATS, FRAME_MARGIN_NATS
     lead = min([LEAD_NATS, *(ranked[0].score - rival.score for rival in rivals)])
