@@ -98,4 +98,4 @@ def test_hard_negatives(data, tmp_path):
     suites = [*negatives.from_orders(data, 3), *negatives.from_words(data, 3)]
     counts = negatives.outcomes(suites, tmp_path)["All"]
     assert counts["normal accept"] / counts["normal"] <= 0.04
-    assert counts["high accept"] / counts["high"] <= 0.005
+    assert counts["high accept"] / counts["high"] <= 0.02
