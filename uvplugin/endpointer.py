@@ -117,7 +117,12 @@ class Endpointer:
         assert last is not None
         start = self.n_steps - OVERLAP_STEPS
         self.utterance = Utterance(
-            start, last.speech_end, True, False, start, last.origin, last.woken_at
+            start,
+            last.speech_end,
+            cut_start=True,
+            speech_start=start,
+            origin=last.origin,
+            woken_at=last.woken_at,
         )
 
     def wake(self, start: int, end: int) -> None:
@@ -125,7 +130,9 @@ class Endpointer:
         last = self.utterance
         assert last is not None
         first = max(start - LEAD_STEPS, last.origin, self.n_steps - MEMORY_STEPS)
-        self.utterance = Utterance(first, last.speech_end, False, False, end, first, end)
+        self.utterance = Utterance(
+            first, last.speech_end, speech_start=end, origin=first, woken_at=end
+        )
 
     def _earliest_start(self) -> int:
         return max(self.n_steps - ONSET_STEPS - DELAY_STEPS - LEAD_STEPS, self._closed_at)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from uvplugin.acoustic.network import SCORE_S
 from uvplugin.verdict import Verdict
-from uvplugin.verify.budget import Kind
+from uvplugin.verify.budget import form_of
 
 FIRST_LOOK_STEPS = 9
 FINISHED_STEPS = 12  # after a command that nothing can follow
@@ -25,10 +25,6 @@ class Patience(NamedTuple):
         return cls(slow_steps, MARGIN * longest_taken_steps)
 
     @property
-    def other_steps(self) -> float:
-        return max(OTHER_STEPS, self.slow_steps)
-
-    @property
     def piece_steps(self) -> int:
         return SLOW_PIECE_STEPS if self.slow_steps else PIECE_STEPS
 
@@ -39,8 +35,8 @@ class Patience(NamedTuple):
         if verdict.is_urgent:
             return OTHER_STEPS
         if verdict.result.decision == "reject":
-            return self.other_steps
+            return max(OTHER_STEPS, self.slow_steps)
         if (command := verdict.commands[0]).can_go_on:
             return max(MAY_GO_ON_STEPS, self.slow_steps)
-        is_brief = Kind.of(command).form == "brief"
+        is_brief = form_of(command) == "brief"
         return OTHER_STEPS if is_amid_talk and is_brief else FINISHED_STEPS

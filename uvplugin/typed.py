@@ -48,12 +48,12 @@ class TypedCommands:
         if not (n_heard := len(sound.phones.spikes())):
             return Findings([])
         ranking = rank(self.grammar, sound.phones, (), self._is_active)
-        shortfall = sound.phones.ctc.max(axis=1).sum() - ranking.best_unfinished
+        shortfall = sound.phones.garbage_score - ranking.best_unfinished
         is_incomplete = (
             ranking.best_unfinished - ranking.best_finished > UNFINISHED_LEAD_NATS
             and shortfall < UNFINISHED_NATS + UNFINISHED_NATS_A_PHONE * n_heard
         )
-        return Findings(self._weigh(sound, ranking), is_incomplete)
+        return Findings(self._weigh(sound, ranking), bool(is_incomplete))
 
     def around(self, sound: Sound, marks: Sequence[Mark]) -> list[Belief]:
         """Commands that hold a recording at each mark, judged by the sound outside the marks."""
@@ -76,7 +76,7 @@ class TypedCommands:
             return []
         columns, starts, ends = paths[0].segments.T
         is_phone = (columns != NO_PHONE) & (columns != OTHER_SPEECH)
-        shortfall = scores.ctc.max(axis=1).sum() - paths[0].score
+        shortfall = scores.garbage_score - paths[0].score
         if shortfall > SPOT_NATS + SPOT_NATS_A_PHONE * is_phone.sum():
             return []
         start, end = int(starts[is_phone][0]), int(ends[is_phone][-1])
@@ -110,7 +110,7 @@ class TypedCommands:
             start, end = measures.span
             reported = {"ncm": evidence["ncm"], **measures.ranks._asdict()}
         else:
-            shortfall = float(sound.phones.ctc.max(axis=1).sum()) - best.path.score
+            shortfall = float(sound.phones.garbage_score) - best.path.score
             no_command = of_all(SILENCE_LOG_ODDS - shortfall, -ranking.decoy_lead)
             other_speech = no_command
             other_command, start, end, reported = -rival_lead, len(sound.phones.ctc), 0, {}

@@ -47,6 +47,11 @@ class PhoneScores(NamedTuple):
         granted[:, edges] = EDGE_NATS
         return self._replace(edges=granted)
 
+    @property
+    def garbage_score(self) -> np.float32:
+        """Of the free phone loop."""
+        return self.ctc.max(axis=1).sum()
+
     def spikes(self) -> NDArray[np.intp]:
         """The frame at which each phone of the free phone loop begins."""
         best = self.ctc.argmax(axis=1)

@@ -29,6 +29,12 @@ N_TAIL = 10
 TAIL_NATS = (0.8, 1.25)
 
 
+def form_of(command: Command) -> Form:
+    if any(word.recording for word in command.words):
+        return "recorded"
+    return "brief" if sum(len(word.phones) for word in command.words) <= BRIEF_PHONES else "long"
+
+
 class Kind(NamedTuple):
     risk: Risk
     doubt: Doubt
@@ -36,12 +42,10 @@ class Kind(NamedTuple):
 
     @classmethod
     def of(cls, command: Command, is_spotted: bool = False) -> "Kind":
-        is_brief = sum(len(word.phones) for word in command.words) <= BRIEF_PHONES
-        is_recorded = any(word.recording for word in command.words)
         return cls(
             stakes(command).risk,
             "spotted" if is_spotted else "urgent" if command.intent.urgent else "ordinary",
-            "recorded" if is_recorded else "brief" if is_brief else "long",
+            form_of(command),
         )
 
 
