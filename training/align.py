@@ -5,6 +5,7 @@ A phone model does this faster and better than PocketSphinx, which is there to g
 
 import argparse
 import functools
+import itertools
 import re
 import subprocess
 from collections.abc import Callable, Iterable, Iterator
@@ -15,9 +16,9 @@ from numpy.typing import NDArray
 from pocketsphinx import Decoder
 
 from training import store
-from training.corpora import READERS, RESERVED_WORDS, Recording, words_of
+from training.corpora import READERS, RESERVED_WORDS, UNTOLD, Recording, words_of
 from uvplugin.acoustic.features import log_mel
-from uvplugin.acoustic.network import STRIDE, PhoneModel
+from uvplugin.acoustic.network import BOUNDARY, STRIDE, PhoneModel, PhoneScores
 from uvplugin.acoustic.phones import NO_PHONE, PHONE_IDS, PHONES, Pronunciation
 from uvplugin.audio.files import read_audio
 from uvplugin.grammar.dictionary import Dictionary
@@ -25,6 +26,7 @@ from uvplugin.search.alignment import align
 
 CHUNK_FRAMES = 700  # the network is trained on lengths like this
 MISFIT_NATS = 2.5  # a frame; a word this far behind the best phones was not what was said
+MARGIN_TICKS = 30
 UNLABELLED_NATS = 15  # a pause this far behind holds speech that the text lacks
 
 # An aligner gives runs of words with the ticks that they may take silence from.
@@ -67,12 +69,34 @@ def align_by_sphinx(decoder: Decoder, pcm: NDArray[np.int16], words: list[str]) 
     return [(found, 0, len(pcm) // store.TICK_SAMPLES)] if len(found) == len(words) else []
 
 
+def guess_words(scores: PhoneScores) -> list[Run]:
+    """Good enough to cut at. Only a teacher labels such speech."""
+    best = scores.frames.argmax(axis=1)
+    changes = np.flatnonzero(np.diff(best, prepend=-1, append=-1)).tolist()
+    words: list[store.Word] = []
+    for start, end in itertools.pairwise(changes):
+        if best[start] == NO_PHONE:
+            continue
+        parts = scores.edges[max(start - 1, 0) : start + 1, BOUNDARY].min() > 0
+        if not words or words[-1].bounds[-1] < STRIDE * start or (parts and words[-1].phones[1:]):
+            words.append(store.Word(UNTOLD, [], [STRIDE * start]))
+        words[-1].phones.append(PHONES[best[start]])
+        words[-1].bounds.append(STRIDE * end)
+    if not words:
+        return []
+    start, end = words[0].bounds[0] - MARGIN_TICKS, words[-1].bounds[-1] + MARGIN_TICKS
+    return [(words, max(start, 0), min(end, STRIDE * len(best)))]
+
+
 def align_by_model(model: PhoneModel, pcm: NDArray[np.int16], words: list[str]) -> list[Run]:
     """Splits the recording wherever the text and the sound disagree."""
     log_mels = log_mel(pcm.astype(np.float32) / np.float32(32768))
     size = STRIDE * int(np.ceil(len(log_mels) / np.ceil(len(log_mels) / CHUNK_FRAMES) / STRIDE))
     chunks = (log_mels[at : at + size] for at in range(0, len(log_mels), size))
-    loglik = np.concatenate([model.scores(chunk).frames for chunk in chunks])
+    scores = PhoneScores(*map(np.concatenate, zip(*map(model.scores, chunks), strict=True)))
+    if words == [UNTOLD]:
+        return guess_words(scores)
+    loglik = scores.frames
     if (path := align(loglik, [pronunciations(word) for word in words])) is None:
         return []
     behind = loglik.max(axis=1, keepdims=True) - loglik
@@ -103,7 +127,7 @@ def aligned(
 ) -> Iterator[store.Utterance]:
     n_words = n_kept = 0
     for recording in recordings:
-        words = words_of(recording.text)
+        words = [UNTOLD] if recording.text == UNTOLD else words_of(recording.text)
         if not words or (len(words) == 1 and words[0] in RESERVED_WORDS):
             continue
         n_words += len(words)
@@ -114,7 +138,7 @@ def aligned(
             moved = [word._replace(bounds=[b - start for b in word.bounds]) for word in run]
             part = pcm[start * store.TICK_SAMPLES : end * store.TICK_SAMPLES]
             yield store.Utterance(corpus, recording.speaker, moved, part)
-    print(f"{corpus}: kept {n_kept} of {n_words} words", flush=True)
+    print(f"{corpus}: stored {n_kept} words, of {n_words} in the texts", flush=True)
 
 
 def main() -> None:

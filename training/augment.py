@@ -14,7 +14,7 @@ from uvplugin.acoustic.features import N_MELS, POWER_FLOOR, Frames
 from uvplugin.audio import SAMPLE_RATE, Samples
 from uvplugin.audio.files import read_audio
 
-N_ROOMS = 120
+N_ROOMS = 60
 
 
 def rms(samples: Samples) -> float:
@@ -23,7 +23,9 @@ def rms(samples: Samples) -> float:
 
 def loudness(samples: Samples) -> float:
     """Of the loudest eighth of a second, as pauses should not count towards the level."""
-    return max(rms(samples[at : at + 2048]) for at in range(0, len(samples), 2048))
+    starts = np.arange(0, len(samples), 2048)
+    power = np.add.reduceat(np.square(samples), starts) / np.diff(starts, append=len(samples))
+    return float(np.sqrt(power.max())) + 1e-9
 
 
 def room_response(rng: Generator) -> Samples:

@@ -10,6 +10,8 @@ from pathlib import Path
 
 # The benchmark's one-word commands. They are never trained or fitted on as isolated words.
 RESERVED_WORDS = frozenset({"yes", "no", "up", "down", "left", "right", "on", "off", "stop", "go"})
+UNTOLD = "?"  # the text of speech that has no transcript, and of each word in it
+NEVER_ALONE = RESERVED_WORDS | {UNTOLD}
 
 
 @dataclass(frozen=True)
@@ -47,14 +49,12 @@ def common_voice(root: Path) -> Iterator[Recording]:
             yield Recording(path, f"cv-{row['client_id'][:16]}", row["sentence"])
 
 
-def common_voice_untranscribed(root: Path) -> list[Path]:
+def common_voice_untranscribed(root: Path) -> Iterator[Recording]:
     """The half of the other clips that the benchmark's chatter is not drawn from."""
     validated = {row["path"] for row in _validated(root)}
-    return [
-        path
-        for path in sorted((root / "clips").glob("*.mp3"))
-        if path.name not in validated and int(path.stem.split("_")[-1]) // 1000 % 4 < 2
-    ]
+    for path in sorted((root / "clips").glob("*.mp3")):
+        if path.name not in validated and int(path.stem.split("_")[-1]) // 1000 % 4 < 2:
+            yield Recording(path, "cv-untranscribed", UNTOLD)
 
 
 def speechocean(root: Path) -> Iterator[Recording]:
@@ -109,5 +109,14 @@ def paired(root: Path) -> Iterator[Recording]:
 
 READERS: dict[str, Callable[[Path], Iterator[Recording]]] = {
     reader.__name__: reader
-    for reader in (librispeech, common_voice, speechocean, an4, speech_commands, precise, paired)
+    for reader in (
+        librispeech,
+        common_voice,
+        common_voice_untranscribed,
+        speechocean,
+        an4,
+        speech_commands,
+        precise,
+        paired,
+    )
 }

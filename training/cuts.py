@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from training.corpora import RESERVED_WORDS
+from training.corpora import NEVER_ALONE
 from training.store import TICK_SAMPLES, Utterance, Word
 from uvplugin.acoustic.features import Frames
 from uvplugin.acoustic.network import BOUNDARY, CLOSES, N_EDGES, OPENS
@@ -92,6 +92,14 @@ def between(utterance: Utterance, start: int, end: int) -> Cut:
     return out
 
 
+def trail_off(piece: Cut, decibels: float) -> None:
+    """Make the last phone fainter, as voices and noise suppressors do."""
+    end = (np.flatnonzero(piece.ticks)[-1] + 1) * TICK_SAMPLES
+    start = end - np.diff(piece.words[-1].bounds)[-1] * TICK_SAMPLES
+    ramp = np.interp(np.arange(len(piece.samples)), [start - 480, start + 320], [0, -decibels])
+    piece.samples[:] *= 10 ** (ramp / 20)
+
+
 def random_span(rng: Generator, utterance: Utterance, max_ticks: int) -> tuple[int, int] | None:
     """Words that fill much of ``max_ticks``, by preference between pauses, as a command would."""
     starts = np.array([word.bounds[0] for word in utterance.words])
@@ -100,7 +108,7 @@ def random_span(rng: Generator, utterance: Utterance, max_ticks: int) -> tuple[i
     edge = np.where(np.array(pauses(utterance)) >= 6, 8.0, 1.0)
     odds = edge[:-1, None] * edge[None, 1:] * length**2 * ((length >= 22) & (length <= max_ticks))
     for index, word in enumerate(utterance.words):
-        if word.text in RESERVED_WORDS:
+        if word.text in NEVER_ALONE:
             odds[index, index] = 0
         if word.text in FUNCTION_WORDS:  # no command ends in one
             odds[:, index] *= 0.05
@@ -114,4 +122,4 @@ def fragment(rng: Generator, utterance: Utterance, n_ticks: int) -> Cut | None:
     whole = len(utterance.pcm) // TICK_SAMPLES
     start = int(rng.integers(max(whole - n_ticks, 1)))
     piece = between(utterance, start, start + n_ticks)
-    return None if len(piece.words) == 1 and piece.words[0].text in RESERVED_WORDS else piece
+    return None if len(piece.words) == 1 and piece.words[0].text in NEVER_ALONE else piece

@@ -10,6 +10,7 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from training.augment import Augmenter, interpolate, loudness
+from training.corpora import UNTOLD
 from training.cuts import Cut, cut, fragment, random_span
 from training.store import TICK_SAMPLES, Utterance
 from uvplugin.acoustic.features import Frames, log_mel
@@ -19,12 +20,13 @@ from uvplugin.acoustic.phones import PHONE_IDS
 SHARES = {
     "librispeech": 30,
     "common_voice": 11,
-    "common_voice_model_labelled": 24,
-    "speechocean": 8,
+    "common_voice_model_labelled": 15,
+    "common_voice_untranscribed": 26,
+    "speechocean": 12,
     "an4": 3,
-    "speech_commands": 5,
+    "speech_commands": 4,
     "kathleen": 2,
-    "synthetic": 8,
+    "synthetic": 5,
 }
 FRAGMENT_SHARE = 0.15  # of short examples
 TRIMMED_SHARE = 0.15
@@ -35,6 +37,7 @@ class Example(NamedTuple):
     phones: list[int]
     ticks: NDArray[np.int64]
     edges: Frames
+    is_transcribed: bool
 
 
 class Examples:
@@ -84,7 +87,8 @@ class Examples:
         log_mels = self.augmenter.colour(interpolate(log_mel(samples), positions))
         phones = [PHONE_IDS[phone] for word in speech.words for phone in word.phones]
         ticks = np.rint(positions).astype(int).clip(0, n_ticks - 1)
-        return Example(log_mels, phones, speech.ticks[ticks], speech.edges[ticks])
+        is_transcribed = not any(UNTOLD in word.text for word in speech.words)
+        return Example(log_mels, phones, speech.ticks[ticks], speech.edges[ticks], is_transcribed)
 
     def _speech(
         self, n_ticks: int, spare: int, max_pause_ticks: int, is_trimmed: bool

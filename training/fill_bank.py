@@ -24,7 +24,7 @@ from uvplugin.storage import wav_bytes
 from uvplugin.verify.bank import Bank, packed
 from uvplugin.verify.budget import BRIEF_PHONES, NEAR_LOG_ODDS
 from uvplugin.voice.recorded import RecordedCommands
-from uvplugin.yamlfile import data_node
+from uvplugin.yamlnode import data_node
 
 CORPORA = ("common_voice", "librispeech")
 # An hour of talk is taken to hold its sentences, and so many scraps of it and lone words besides.
@@ -40,8 +40,9 @@ Clips = Iterator[tuple[Samples, float]]  # each with how often it is heard in an
 
 
 def sentences(rng: Generator, talk: Sequence[Utterance], hours: float) -> Clips:
+    """Common Voice first, as its accents and microphones come nearer to commands."""
     left = hours * 3600 * SAMPLE_RATE
-    for index in rng.permutation(len(talk)).tolist():
+    for index in sorted(rng.permutation(len(talk)), key=lambda at: CORPORA.index(talk[at].corpus)):
         yield (samples := _whole(talk[index])), 1 / hours
         if (left := left - len(samples)) <= 0:
             return

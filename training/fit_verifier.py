@@ -41,7 +41,7 @@ PRIORS = {
 }
 # The back-off: phone, then each bi-phone, then tri-phone. 1 is the phone, 0 and 2 its neighbours.
 CONTEXTS = ((1,), (0, 1), (1, 2), (0, 1, 2))
-BRIEF_SHARE = 0.35  # whoever lists one-syllable commands expects less talk, or could not use them
+BRIEF_SHARE = 0.2  # whoever lists one-syllable commands expects less talk, or could not use them
 RIVAL_SHARE = 0.4  # the trials give a command more close rivals than users do
 PRIOR_COUNT = 60
 OTHER_SPEECH, OTHER_COMMAND = 1, 3  # the latter only if it is among the candidates

@@ -18,20 +18,25 @@ class Encoder(NamedTuple):
     name: str
     width: int
     n_layers: int
+    rate: float  # of learning
+    is_pooled: bool = False  # the layers between the first and the last take two steps as one
 
 
 ENCODERS = {
-    "tiny": Encoder("openai/whisper-tiny.en", 384, 4),
-    "base": Encoder("openai/whisper-base.en", 512, 6),
+    "tiny": Encoder("openai/whisper-tiny.en", 384, 4, 4e-4),
+    "base": Encoder("openai/whisper-base.en", 512, 6, 3e-4),
+    "small": Encoder("openai/whisper-small.en", 768, 12, 1.5e-4),
 }
-_, WIDTH, N_LAYERS = ENCODERS["tiny"]
+ENCODERS |= {f"{name}-pooled": ENCODERS[name]._replace(is_pooled=True) for name in ("tiny", "base")}
+WIDTH, N_LAYERS = ENCODERS["tiny"].width, ENCODERS["tiny"].n_layers
 
 
 class Layer(nn.Module):
     """Whisper's, with a filter along time for each channel, so that its MLP sees 0.18 s."""
 
-    def __init__(self, width: int) -> None:
+    def __init__(self, width: int, dropout: float) -> None:
         super().__init__()
+        self.dropout = nn.Dropout(dropout)
         self.n_heads = width // HEAD_WIDTH
         self.self_attn_layer_norm = nn.LayerNorm(width)
         self.qkv = nn.Linear(width, 3 * width)
@@ -47,13 +52,14 @@ class Layer(nn.Module):
         q, k, v = qkv.permute(2, 0, 3, 1, 4).unbind()
         # Spelt out: on a CPU this is faster in bfloat16 than the fused operator.
         attended = ((q * 0.125) @ k.transpose(2, 3)).softmax(-1) @ v
-        x = x + self.out_proj(attended.transpose(1, 2).flatten(2))
+        x = x + self.dropout(self.out_proj(attended.transpose(1, 2).flatten(2)))
         y = self.final_layer_norm(x)
         image = y[:, None].permute(0, 3, 1, 2)
         near = functional.conv2d(
             image, self.filters, padding=(0, REACH), groups=self.fc1.in_features
         )
-        return x + self.fc2(functional.gelu(self.fc1(y + near.permute(0, 2, 3, 1)[:, 0])))
+        y = y + near.permute(0, 2, 3, 1)[:, 0]
+        return x + self.dropout(self.fc2(functional.gelu(self.fc1(y))))
 
 
 class Convolution(nn.Linear):
@@ -69,9 +75,10 @@ class Convolution(nn.Linear):
         return functional.gelu(functional.linear(taps, self.weight, self.bias))
 
 
-def fast_arithmetic() -> torch.autocast:
+def fast_arithmetic(device: str = "cpu") -> torch.autocast:
     """bfloat16 where the processor has it. Elsewhere it is slower than float32."""
-    return torch.autocast("cpu", torch.bfloat16, torch.ops.mkldnn._is_mkldnn_bf16_supported())
+    has_it = device == "cuda" or torch.ops.mkldnn._is_mkldnn_bf16_supported()
+    return torch.autocast(device, torch.bfloat16, has_it)
 
 
 def normalised(log_mels: Tensor) -> Tensor:
@@ -81,12 +88,12 @@ def normalised(log_mels: Tensor) -> Tensor:
 
 
 class PhoneNetwork(nn.Module):
-    def __init__(self, encoder: Encoder) -> None:
+    def __init__(self, encoder: Encoder, dropout: float = 0.0) -> None:
         super().__init__()
-        self.encoder_name, width, n_layers = encoder
+        self.encoder, width = encoder, encoder.width
         self.conv1 = Convolution(N_MELS, width, 1)
         self.conv2 = Convolution(width, width, 2)
-        self.layers = nn.ModuleList(Layer(width) for _ in range(n_layers))
+        self.layers = nn.ModuleList(Layer(width, dropout) for _ in range(encoder.n_layers))
         self.layer_norm = nn.LayerNorm(width)
         self.heads = nn.Linear(width, 2 * len(PHONES))
         self.edge_head = nn.Linear(width, N_EDGES)
@@ -102,8 +109,17 @@ class PhoneNetwork(nn.Module):
         x = normalised(log_mels)
         hidden = [self.conv2(self.conv1(x if keep is None else x * keep))]
         x = hidden[0] + self.positions[: hidden[0].shape[1]].float()
-        for layer in self.layers:
-            hidden.append(x := layer(x))
+        first, *middle, last = self.layers
+        hidden.append(x := first(x))
+        if self.encoder.is_pooled:
+            before = y = (x[:, ::2] + torch.cat([x[:, 1:], x[:, -1:]], 1)[:, ::2]) / 2
+            for layer in middle:
+                change = (y := layer(y)) - before
+                hidden.append(x + torch.stack([change, change], 2).flatten(1, 2)[:, : x.shape[1]])
+        else:
+            for layer in middle:
+                hidden.append(layer(hidden[-1]))
+        hidden.append(x := last(hidden[-1]))
         ctc, frames = self.heads(x := self.layer_norm(x)).float().split(len(PHONES), -1)
         outputs = ctc.log_softmax(-1), frames.log_softmax(-1), self.edge_head(x).float()
         return outputs if self.training else (*outputs, torch.cat(hidden, -1))
@@ -111,7 +127,7 @@ class PhoneNetwork(nn.Module):
     def load_whisper(self) -> None:
         from transformers import WhisperModel
 
-        weights = WhisperModel.from_pretrained(self.encoder_name).encoder.state_dict()
+        weights = WhisperModel.from_pretrained(self.encoder.name).encoder.state_dict()
         for name in ("conv1.weight", "conv2.weight"):
             weights[name] = weights[name].transpose(1, 2).flatten(1)
         for layer in (f"layers.{i}" for i in range(len(self.layers))):

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from training.corpora import UNTOLD
 from uvplugin.audio import Samples
 
 TICK_SAMPLES = 160  # alignments count in 10 ms ticks
@@ -43,11 +44,11 @@ def write(folder: Path, corpus: str, utterances: Iterable[Utterance]) -> None:
     (folder / f"{corpus}.jsonl").write_text("".join(rows))
 
 
-def read(folder: Path) -> list[Utterance]:
+def read(folder: Path, with_untranscribed: bool = False) -> list[Utterance]:
     utterances = []
     for index in sorted(folder.glob("*.jsonl")):
         pcm = np.asarray(np.memmap(index.with_suffix(".pcm"), np.int16, "r"))
         for speaker, start, length, words in map(json.loads, index.read_text().splitlines()):
             aligned = [Word(*word) for word in words]
             utterances.append(Utterance(index.stem, speaker, aligned, pcm[start : start + length]))
-    return utterances
+    return [one for one in utterances if with_untranscribed or one.words[0].text != UNTOLD]

@@ -1,4 +1,4 @@
-"""Fine-tune the phone network for a set time. Run it under torchrun, one process a core."""
+"""Train phone networks for a set time, all on the same batches, under a teacher or alone."""
 
 import argparse
 import itertools
@@ -6,100 +6,91 @@ import os
 import time
 from pathlib import Path
 
-import numpy as np
 import torch
-from numpy.random import Generator
-from torch import Tensor, distributed
-from torch.nn import functional
+from torch import Tensor
+from torch.utils.data import DataLoader
 
-from training import onnx_files, store
+from training import losses, onnx_files, store
+from training.batches import Batch, Batches, echoed
 from training.corpora import is_held_out
 from training.cuts import UNKNOWN
-from training.examples import Example, Examples
 from training.network import ENCODERS, PhoneNetwork, fast_arithmetic
-from uvplugin.acoustic.features import N_MELS
 
-BATCH_FRAMES = 3200
-# Few lengths, so that oneDNN can reuse its kernels.
-LENGTHS = {
-    80: 0.07,
-    100: 0.1,
-    128: 0.1,
-    160: 0.1,
-    228: 0.16,
-    320: 0.2,
-    456: 0.15,
-    640: 0.09,
-    1066: 0.03,
-}
-HEAD_ONLY_STEPS = 60  # from a random head, training everything collapses to blank
-CHECKPOINT_S = 360
-# The processes train by themselves and average their weights by the clock, so none waits long.
-AVERAGE_S = 4.0
-LOSS_WEIGHTS = torch.tensor([1.0, 0.25, 0.08])
+DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
+HEAD_ONLY_STEPS = 40  # from a random head, training everything collapses to blank
+WARM_STEPS = 100
+GUIDED_STEPS = 400  # a smaller teacher only shows where the spikes go
+LABELS_UNDER_TEACHER = 0.5
+N_REPORTS = 5 if DEVICE == "cuda" else 2
+PACE_HELP = "the share of the full learning rate at the start and at the end; 1 is the most used"
 
 
-def batch(rng: Generator, examples: Examples, harshness: float) -> list[Example]:
-    n_frames = int(rng.choice(list(LENGTHS), p=list(LENGTHS.values())))
-    return [examples.draw(n_frames, harshness) for _ in range(BATCH_FRAMES // n_frames)]
+def network_from(argument: str, dropout: float = 0.0) -> PhoneNetwork:
+    """ENCODER starts from Whisper, and ENCODER=FILE from a .pt or .onnx file."""
+    name, _, file = argument.partition("=")
+    network = PhoneNetwork(ENCODERS[name], dropout)
+    if not file:
+        network.load_whisper()
+    elif file.endswith(".onnx"):
+        onnx_files.load_weights(network, Path(file))
+    else:
+        network.load_state_dict(torch.load(file))
+    return network
 
 
-def masks(rng: Generator, n_examples: int, n_frames: int) -> Tensor:
-    """SpecAugment, with gaps in time too short to hide a phone."""
-    keep = torch.ones(n_examples, n_frames, N_MELS)
-    for mask in keep[: n_examples // 2]:
-        for band in rng.integers(N_MELS, size=2):
-            mask[:, band : band + rng.integers(11)] = 0
-        for frame in rng.integers(n_frames, size=n_frames // 70):
-            mask[frame : frame + rng.integers(5)] = 0
-    return keep
+class Student:
+    def __init__(self, argument: str, dropout: float) -> None:
+        self.name = argument.partition("=")[0]
+        self.network = network_from(argument, dropout).to(DEVICE)
+        self._step = 0 if "=" in argument else -HEAD_ONLY_STEPS
+        self._weights = torch.tensor(losses.WEIGHTS, device=DEVICE)
+        groups: dict[bool, list[Tensor]] = {False: [], True: []}
+        for name, parameter in self.network.named_parameters():
+            groups["head" in name or "filters" in name].append(parameter)
+        self._optimiser = torch.optim.AdamW(
+            [{"params": group} for group in groups.values()],
+            betas=(0.9, 0.98),
+            weight_decay=0.02,
+            fused=True,
+        )
+
+    def learn(
+        self, batch: Batch, taught: tuple[Tensor, ...] | None, is_outgrown: bool, pace: float
+    ) -> None:
+        with fast_arithmetic(DEVICE):
+            outputs = self.network(batch.log_mels, batch.keep)
+        loss = losses.against_labels(outputs, batch)
+        if taught is not None:
+            trust = min(max(1 - self._step / GUIDED_STEPS, 0), 1) if is_outgrown else 1
+            loss = loss.lerp(
+                LABELS_UNDER_TEACHER * loss + losses.against_teacher(outputs, taught), trust
+            )
+        self._optimiser.zero_grad()
+        (loss @ self._weights / batch.ticks.numel()).backward()
+        rate = self.network.encoder.rate * pace * min(max((self._step + 1) / WARM_STEPS, 0), 1)
+        body, added = self._optimiser.param_groups
+        body["lr"], added["lr"] = rate, 3 * rate if self._step >= 0 else 4e-3
+        torch.nn.utils.clip_grad_norm_(self.network.parameters(), 1.0, foreach=True)
+        self._optimiser.step()
+        self._step += 1
+
+    def save(self, out: Path) -> None:
+        weights = {name: tensor.half().cpu() for name, tensor in self.network.state_dict().items()}
+        torch.save(weights, draft := out / f"{self.name}.tmp")
+        draft.replace(out / f"{self.name}.pt")
 
 
-def losses(network: PhoneNetwork, examples: list[Example], rng: Generator | None = None) -> Tensor:
-    """Sums of the CTC, frame and edge losses, then the count that each is over."""
-    log_mels = torch.from_numpy(np.stack([example.log_mels for example in examples]))
-    targets = torch.from_numpy(np.stack([example.ticks[::2] for example in examples]))
-    wanted = torch.from_numpy(np.stack([example.edges[::2] for example in examples]))
-    with fast_arithmetic():
-        ctc, frames, edges = network(log_mels, masks(rng, *log_mels.shape[:2]) if rng else None)
-    phones = torch.tensor([p for example in examples for p in example.phones], dtype=torch.long)
-    ctc_loss = functional.ctc_loss(
-        ctc.transpose(0, 1),
-        phones,
-        [ctc.shape[1]] * len(examples),
-        [len(example.phones) for example in examples],
-        reduction="sum",
-        zero_infinity=True,
-    )
-    frame_loss = functional.nll_loss(frames.transpose(1, 2), targets, reduction="sum")
-    known = wanted != UNKNOWN
-    edge_loss = functional.binary_cross_entropy_with_logits(
-        edges[known], wanted[known], reduction="sum"
-    )
-    counts = torch.tensor([len(phones), targets.numel(), known.sum()]).float()
-    return torch.stack([ctc_loss, frame_loss, edge_loss, *counts])
-
-
-def average(network: PhoneNetwork, clock_s: float) -> float:
-    """Give every process the mean of their weights. Returns the mean of their clocks."""
-    with torch.no_grad():
-        parameters = list(network.parameters())
-        shared = torch.cat([*(p.flatten() for p in parameters), torch.tensor([clock_s])])
-        distributed.all_reduce(shared)
-        shared /= distributed.get_world_size()
-        means = shared[:-1].split([p.numel() for p in parameters])
-        for parameter, mean in zip(parameters, means, strict=True):
-            parameter.copy_(mean.view_as(parameter))
-    return float(shared[-1])
-
-
-def save(network: PhoneNetwork, out: Path) -> None:
-    torch.save(network.state_dict(), out / "phones.tmp")
-    (out / "phones.tmp").replace(out / "phones.pt")
-    example = {"log_mels": torch.zeros(1, 200, N_MELS)}
-    outputs = ["ctc", "frames", "edges", "hidden"]
-    onnx_files.export(network, example, outputs, out / "phones.onnx", int8=True)
-    network.train()
+def held_out_loss(network: PhoneNetwork, checks: list[Batch]) -> str:
+    total, counts = torch.zeros(3), torch.zeros(3)
+    was_training = network.training
+    for batch in checks:
+        with torch.no_grad(), fast_arithmetic(DEVICE):
+            outputs = network.eval()(batch.log_mels)
+        total += losses.against_labels(outputs, batch).cpu()
+        n_known = int((batch.edges != UNKNOWN).sum())
+        counts += torch.tensor([len(batch.phones), batch.ticks.numel(), n_known])
+    network.train(was_training)
+    return "{:.3f} nats a phone, {:.3f} a frame, {:.3f} an edge".format(*total / counts)
 
 
 def main() -> None:
@@ -107,70 +98,51 @@ def main() -> None:
     parser.add_argument("store", type=Path)
     parser.add_argument("noise", type=Path)
     parser.add_argument("out", type=Path)
+    parser.add_argument("networks", nargs="+", metavar="ENCODER[=FILE]", help=", ".join(ENCODERS))
+    parser.add_argument("--teacher", metavar="ENCODER=FILE")
     parser.add_argument("--minutes", type=float, required=True)
-    parser.add_argument("--weights", type=Path, help="a phones.pt or phones.onnx; default Whisper")
-    parser.add_argument("--encoder", choices=ENCODERS, default="tiny")
-    parser.add_argument("--rate", type=float, default=3e-4)
-    parser.add_argument("--harshness", type=float, default=1.0)
+    parser.add_argument("--batch-seconds", type=float, default=320)
+    parser.add_argument("--pace", type=float, nargs=2, default=(1.5, 0), help=PACE_HELP)
+    parser.add_argument("--dropout", type=float, default=0.0)
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
     args.out.mkdir(parents=True, exist_ok=True)
-    distributed.init_process_group("gloo")
-    rank = int(os.environ["RANK"])
     torch.manual_seed(args.seed)
-    rng = np.random.default_rng([args.seed, rank])
+    torch.backends.cudnn.enabled = False  # it plans each new length for seconds, and gains nothing
+    teacher_width = ENCODERS[args.teacher.partition("=")[0]].width if args.teacher else 0
+    widest = max(ENCODERS[name.partition("=")[0]].width for name in args.networks)
+    is_outgrown = teacher_width < widest
 
-    utterances = store.read(args.store)
-    examples = Examples(rng, [u for u in utterances if not is_held_out(u.speaker)], args.noise)
-    check_rng = np.random.default_rng(rank)
-    held_out = Examples(check_rng, [u for u in utterances if is_held_out(u.speaker)], args.noise)
-    checks = [batch(check_rng, held_out, 0.75) for _ in range(12)]
+    utterances = store.read(args.store, with_untranscribed=not is_outgrown)
+    own = [one for one in utterances if not is_held_out(one.speaker)]
+    others = [one for one in utterances if is_held_out(one.speaker)]
+    batches = Batches(own, args.noise, args.batch_seconds, 1.0, args.seed)
+    n_workers = max((os.cpu_count() or 2) - 2, 1)
+    loader = iter(DataLoader(batches, None, num_workers=n_workers, pin_memory=DEVICE == "cuda"))
+    held_out = Batches(others, args.noise, args.batch_seconds / 5, 0.75, 0)
+    checks = [batch.to(DEVICE) for batch in itertools.islice(iter(held_out), 30)]
+    students = [Student(argument, args.dropout) for argument in args.networks]
+    teacher = network_from(args.teacher).to(DEVICE).eval() if args.teacher else None
+    if teacher:
+        print(f"teacher: {held_out_loss(teacher, checks)}", flush=True)
 
-    network = PhoneNetwork(ENCODERS[args.encoder])
-    if args.weights is None:
-        network.load_whisper()
-    elif args.weights.suffix == ".onnx":
-        onnx_files.load_weights(network, args.weights)
-    else:
-        network.load_state_dict(torch.load(args.weights))
-    is_added = {n: "head" in n or "filters" in n for n, _ in network.named_parameters()}
-    added, body = ([p for n, p in network.named_parameters() if is_added[n] == k] for k in (1, 0))
-    groups = [{"params": body}, {"params": added}]
-    optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=0.02, fused=True)
-
-    began, n_saved, totals = time.monotonic(), 0, torch.zeros(6)
-    averaged_at, left = began, 1.0
-    for step in itertools.count(-HEAD_ONLY_STEPS if args.weights is None else 0):
-        for parameter in body:
-            parameter.requires_grad = step >= 0
-        optimiser.zero_grad()
-        loss = losses(network, batch(rng, examples, args.harshness), rng)
-        (loss[:3] @ LOSS_WEIGHTS / BATCH_FRAMES).backward()
-        totals += loss.detach()
-        rate = args.rate * max(0, min((step + 1) / 60, 1, left / 0.7))
-        optimiser.param_groups[0]["lr"] = rate
-        optimiser.param_groups[1]["lr"] = 4 * rate if step >= 0 else 4e-3
-        torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0, foreach=True)
-        optimiser.step()
-        if time.monotonic() < averaged_at + AVERAGE_S:
-            continue
-        elapsed_s, averaged_at = average(network, time.monotonic() - began), time.monotonic()
-        left = 1 - elapsed_s / (60 * args.minutes)
-        if left <= 0 or elapsed_s > CHECKPOINT_S * (n_saved + 1):
-            n_saved += 1
-            with torch.no_grad():
-                check = torch.stack([losses(network, examples) for examples in checks]).sum(0)
-            distributed.all_reduce(check)
-            if rank == 0:
-                save(network, args.out)
-                print(
-                    f"{elapsed_s / 60:.0f} min, step {step}: nats a phone, a frame and an edge "
-                    f"{(totals[:3] / totals[3:]).numpy().round(3)} in training, "
-                    f"{(check[:3] / check[3:]).numpy().round(3)} held out",
-                    flush=True,
-                )
-            totals.zero_()
-        if left <= 0:
+    began, n_reported = time.monotonic(), 0
+    for step, batch in enumerate(echoed(one.to(DEVICE) for one in loader)):
+        done = (time.monotonic() - began) / (60 * args.minutes)
+        taught = None
+        if teacher and not (is_outgrown and step > HEAD_ONLY_STEPS + GUIDED_STEPS):
+            with torch.no_grad(), fast_arithmetic(DEVICE):
+                taught = teacher(batch.log_mels)
+        pace = min(max(args.pace[0] + done * (args.pace[1] - args.pace[0]), 0), 1)
+        for student in students:
+            student.learn(batch, taught, is_outgrown, pace)
+        if done * N_REPORTS >= n_reported + 1:
+            n_reported += 1
+            for student in students:
+                student.save(args.out)
+                loss = held_out_loss(student.network, checks)
+                print(f"step {step}, {student.name}: {loss}", flush=True)
+        if done >= 1:
             break
 
 

@@ -1,10 +1,8 @@
 """Train letter-to-sound on the dictionary: a bidirectional LSTM, two CTC frames a letter."""
 
 import argparse
-import gzip
 import itertools
 import random
-import zlib
 from pathlib import Path
 
 import numpy as np
@@ -13,9 +11,9 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from training import onnx_files
-from uvplugin.acoustic.phones import PHONE_IDS, PHONES, Pronunciation
+from training.spelling_words import phone_errors, split_dictionary
+from uvplugin.acoustic.phones import PHONES
 from uvplugin.grammar.spelling import LETTERS, Speller, letter_ids
-from uvplugin.model import PACKAGED
 
 WIDTH, BATCH = 192, 128
 
@@ -32,15 +30,6 @@ class SpellingNetwork(nn.Module):
         return logits.reshape(letters.shape[0], -1, len(PHONES)).log_softmax(-1)
 
 
-def edit_distance(a: Pronunciation, b: Pronunciation) -> int:
-    row = list(range(len(b) + 1))
-    for i, x in enumerate(a, 1):
-        above, row = row, [i]
-        for j, y in enumerate(b):
-            row.append(min(above[j] + (x != y), above[j + 1] + 1, row[j] + 1))
-    return row[-1]
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("model", type=Path)
@@ -48,15 +37,7 @@ def main() -> None:
     args = parser.parse_args()
     torch.manual_seed(0)
     random.seed(0)
-    training: list[tuple[str, Pronunciation]] = []
-    held_out: dict[str, list[Pronunciation]] = {}
-    for line in gzip.decompress((PACKAGED / "dictionary.txt.gz").read_bytes()).splitlines():
-        word, *names = line.decode().split()
-        phones = tuple(PHONE_IDS[name] for name in names)
-        if zlib.crc32(word.encode()) % 40 == 0:
-            held_out.setdefault(word, []).append(phones)
-        else:
-            training.append((word, phones))
+    training, held_out = split_dictionary()
     batches = []
     for _ in range(args.epochs):
         training.sort(key=lambda entry: (len(entry[0]), random.random()))
@@ -88,13 +69,8 @@ def main() -> None:
     example = {"letters": torch.zeros(1, 8, dtype=torch.long)}
     onnx_files.export(network, example, ["ctc"], args.model / "spelling.onnx", int8=True)
 
-    speller = Speller(args.model)
-    errors = [
-        min((edit_distance(speller.guess(word)[0], known), len(known)) for known in variants)
-        for word, variants in held_out.items()
-    ]
-    n_errors, n_phones = np.sum(errors, axis=0)
-    print(f"{n_errors / n_phones:.1%} phone errors on {len(errors)} held-out words")
+    share = phone_errors(Speller(args.model), held_out)
+    print(f"{share:.1%} phone errors on {len(held_out)} held-out words")
 
 
 if __name__ == "__main__":

@@ -53,7 +53,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as converted:
         ctranslate2.converters.TransformersConverter(TEACHER).convert(converted, force=True)
         teacher = ctranslate2.models.Whisper(converted, compute_type="int8", intra_threads=1)
-    numbered = enumerate(windows(common_voice_untranscribed(args.common_voice)))
+    numbered = enumerate(windows([r.path for r in common_voice_untranscribed(args.common_voice)]))
     todo = ((folder / f"{i:05}.txt", w) for i, w in numbered)
     todo = ((path, window) for path, window in todo if not path.exists())
     while batch := list(itertools.islice(todo, 16)):

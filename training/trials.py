@@ -10,7 +10,7 @@ from numpy.random import Generator
 
 from training.augment import Augmenter, interpolate, loudness
 from training.corpora import RESERVED_WORDS
-from training.cuts import breaks, cut, fragment
+from training.cuts import breaks, cut, fragment, trail_off
 from training.store import TICK_SAMPLES, Utterance
 from uvplugin.acoustic.features import log_mel
 from uvplugin.acoustic.network import PhoneScores
@@ -22,19 +22,20 @@ from uvplugin.grammar.intents import Block, Intent, Scope, Vocabulary
 from uvplugin.grammar.lists import read_literal
 from uvplugin.grammar.loader import read_vocabulary
 from uvplugin.verify.measures import MINOR_WORDS
-from uvplugin.yamlfile import data_node
+from uvplugin.yamlnode import data_node
 
 SHARES = {
     "common_voice": 30,
     "librispeech": 22,
     "speechocean": 8,
     "an4": 6,
-    "speech_commands": 20,
+    "speech_commands": 12,  # its few words were trained on, unlike a user's
     "precise": 6,
 }
 # Said between pauses; whole words from running speech; cut anywhere; past understanding; no words.
 FORMS = {"alone": 0.5, "in_talk": 0.04, "cut": 0.24, "mumble": 0.17, "noise": 0.05}
 OVER_TALK_SHARE, TRIMMED_SHARE, SLIP_SHARE = 0.1, 0.15, 0.12
+FAINT_END_SHARE = 0.25
 MAX_WORDS, MIN_TICKS = 14, 22
 
 Span = tuple[Utterance, int, int]
@@ -88,6 +89,8 @@ class Sampler:
         speech = cut(utterance, first, last, int(rng.integers(-1, 5)) if is_trimmed else 25)
         if form == "cut":
             speech = fragment(rng, utterance, int(rng.integers(30, 75))) or speech
+        if form == "alone" and rng.random() < FAINT_END_SHARE:
+            trail_off(speech, rng.uniform(4, 20))
         sound, said = speech.samples, [word.text for word in speech.words]
         if form == "mumble":
             sound, said = self._mumble(utterance), []
