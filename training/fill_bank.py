@@ -28,7 +28,7 @@ from uvplugin.yamlnode import data_node
 
 CORPORA = ("common_voice", "librispeech")
 # An hour of talk is taken to hold its sentences, and so many scraps of it and lone words besides.
-CUTS_AN_HOUR, WORDS_AN_HOUR = 6, 1
+CUTS_AN_HOUR, WORDS_AN_HOUR = 10, 2
 SHORTEST_S, LONGEST_S = 0.3, 2.0
 # Longer cuts rarely match a command and take more room, so few are kept, and each counts for more.
 SHORT_S, LONG_SHARE = 0.8, 0.1

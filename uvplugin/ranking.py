@@ -21,7 +21,7 @@ MAX_TOKENS = 500
 RIVAL_NATS = 25.0  # a meaning further behind the best is no rival
 # The CTC head lets a mumbled word be left out cheaply, which the frame head does not. Its frames
 # are far from independent, so they count for less.
-FRAME_WEIGHT = 0.35
+FRAME_WEIGHT = 0.2
 N_CROWDED = 4 * N_RANKS  # searched for when readings of one sentence have crowded out its rivals
 
 IsActive = Callable[[Intent], bool]

@@ -17,7 +17,7 @@ from uvplugin.verify.ncm import TriphoneStatistics, Vector
 
 STATISTICS_FILE, NETWORK_FILE = "verifier.npz", "verifier.onnx"
 # The shortfall from which it is other speech: so much a phone less a constant, or the least.
-NATS_A_PHONE, LESS_NATS, LEAST_NATS = 3.0, 5.0, 7.0
+NATS_A_PHONE, LESS_NATS, LEAST_NATS = 5.0, 15.0, 7.0
 # Where no phone is clear, nothing falls far short of the best path, yet nothing is likely.
 UNSURE_NATS = 3.0
 
