@@ -4,17 +4,17 @@ import argparse
 import itertools
 import time
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
 from benchmarks.mixing import mixed
-from benchmarks.report import FIGURES, panels, print_table, save, trade_off
+from benchmarks.report import FIGURES, panels, print_table, save
 from benchmarks.sphinx import Meaning, Sphinx
-from uvplugin import Recognizer, Result
+from uvplugin import Recognizer, evaluation
 from uvplugin.audio.files import read_audio
-from uvplugin.evaluation import Clip, read_manifest
+from uvplugin.evaluation import read_manifest, trade_off
 
 SETS = ("barista", "short-words", "phrases", "digits-8khz")
 SNRS_DB = range(6, 25, 3)
@@ -22,22 +22,11 @@ RHINO_MEAN = 98.1
 N_BINS = 10
 
 
-class Trial(NamedTuple):
-    clip: Clip
-    result: Result
+@dataclass(frozen=True)
+class Trial(evaluation.Trial):
     cpu_s: float
     peer: Meaning | None
     peer_cpu_s: float
-
-    @property
-    def outcome(self) -> str:
-        return self.clip.outcome(self.result.intent, self.result.slots)
-
-    @property
-    def is_first_right(self) -> bool:
-        return any(
-            self.clip.outcome(c.intent, c.slots) == "right" for c in self.result.candidates[:1]
-        )
 
 
 def run(data: Path, name: str, snr_db: int | None, peer_every: int) -> list[Trial]:
@@ -48,10 +37,19 @@ def run(data: Path, name: str, snr_db: int | None, peer_every: int) -> list[Tria
     for index, clip in enumerate(read_manifest(data / name / "manifest.tsv")):
         samples = read_audio(clip.path)
         samples = samples if snr_db is None else mixed(samples, noise, snr_db, rng)
-        began, result = time.process_time(), recognizer.recognize(samples)
+        began, verdict = time.process_time(), recognizer.verdict([samples])
         between = time.process_time()
         peer = sphinx(samples) if peer_every and index % peer_every == 0 else None
-        trials.append(Trial(clip, result, between - began, peer, time.process_time() - between))
+        trials.append(
+            Trial(
+                clip,
+                verdict.result,
+                verdict.check,
+                between - began,
+                peer,
+                time.process_time() - between,
+            )
+        )
     return trials
 
 

@@ -10,13 +10,14 @@ import numpy as np
 from benchmarks.mfcc_words import MfccWords, mfccs
 from benchmarks.mixing import mixed
 from benchmarks.own_voice import SNR_DB
-from benchmarks.report import Flags, print_table, trade_off
+from benchmarks.report import print_table
 from benchmarks.takes import TakeSet
 from training.weights import fit_weights
 from uvplugin.acoustic.detector import SpeechDetector
 from uvplugin.acoustic.sound import Networks
 from uvplugin.audio import Samples
 from uvplugin.audio.files import read_audio
+from uvplugin.evaluation import Flags, trade_off
 from uvplugin.model import PACKAGED
 from uvplugin.verify import measures as typed_measures
 from uvplugin.verify.bayes import Verifier

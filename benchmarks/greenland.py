@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 from scipy.stats import multivariate_normal
 
 from benchmarks.mfcc_words import MfccWords, mfccs
-from benchmarks.report import FIGURES, Flags, panels, print_table, save, trade_off
+from benchmarks.report import FIGURES, panels, print_table, save
 from benchmarks.takes import LAST_ENROLLED, TakeSet
+from uvplugin.evaluation import Flags, trade_off
 from uvplugin.verify.measures import RankMeasures, rank_measures
 from uvplugin.verify.ncm import Vector
 

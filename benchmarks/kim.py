@@ -8,7 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.cut_words import Cut, recognised
-from benchmarks.report import FIGURES, panels, print_table, save, trade_off
+from benchmarks.report import FIGURES, panels, print_table, save
+from uvplugin.evaluation import trade_off
 from uvplugin.verify.ncm import Vector, soft_minimum
 
 UNITS = ("None", "Mono-phone", "Tri-phone", "Quin-phone", "Whole word")

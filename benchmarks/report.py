@@ -1,19 +1,13 @@
-"""Tables in Markdown, plots in SVG, and the error counts that the experiments share."""
+"""Tables in Markdown and plots in SVG."""
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 import matplotlib
-import numpy as np
 from matplotlib.figure import Figure
-from numpy.typing import NDArray
-
-from uvplugin.verify.ncm import Vector
 
 FIGURES = Path("docs/figures")
-
-Flags = NDArray[np.bool_]
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -34,14 +28,3 @@ def save(figure: Figure, path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "0"}):
         figure.savefig(path, metadata={"Date": None})
-
-
-def trade_off(scores: Vector, is_right: Flags, is_command: Flags) -> tuple[Vector, Vector]:
-    """The shares of commands missed and of other clips accepted, as the threshold falls.
-
-    A command that is taken for another is a miss at every threshold.
-    """
-    order = np.argsort(-scores, kind="stable")
-    is_last = np.append(scores[order][1:] != scores[order][:-1], True)
-    hits, false = (np.append(0, np.cumsum(f[order])[is_last]) for f in (is_right, ~is_command))
-    return 1 - hits / is_command.sum(), false / (~is_command).sum()

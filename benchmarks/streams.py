@@ -157,15 +157,23 @@ class Streams:
         talk, said = chatter(self._data, self._every), self._said("phrases", 3)
         wake = self._recognizer("phrases", Settings(wake=_PHRASES)).setup.wake
         assert wake is not None
-        stream, counts = WakeStream(wake), collections.Counter(commands=len(said))
-        for (clip, samples), sentence in zip(said, talk, strict=False):
-            start_s = (counts["samples"] + len(before := levelled(trimmed(sentence)))) / SAMPLE_RATE
-            parts = [before, levelled(trimmed(samples)), before[:SAMPLE_RATE]]
+        counts = collections.Counter(commands=len(said))
+        for (clip, samples), sentence, later in zip(said, talk, reversed(talk), strict=False):
+            before, after = levelled(trimmed(sentence)), levelled(trimmed(later))
+            start_s, stream = len(before) / SAMPLE_RATE, WakeStream(wake)
+            parts = [before, levelled(trimmed(samples)), after[: 2 * SAMPLE_RATE]]
             counts["samples"] += sum(map(len, parts))
-            for name, end_s in stream.accept(np.concatenate(parts)):
+            for name, end_s in stream.accept(np.concatenate(parts)) + stream.finish():
                 is_right = name.title().replace(" ", "") == clip.intent
                 counts["false" if end_s < start_s else "right" if is_right else "wrong"] += 1
         return counts
+
+    def wakings(self) -> str:
+        wake = self._recognizer("phrases", Settings(wake=_PHRASES)).setup.wake
+        assert wake is not None
+        stream, talk = WakeStream(wake), chatter(self._data, self._every)
+        names = [name for clip in talk for name, _ in stream.accept(clip)]
+        return f"Wakings in {sum(map(len, talk)) / SAMPLE_RATE / 3600:.2f} h of chatter: {names}"
 
     def delays(self, name: str) -> list[object]:
         """From the last phone to the result, with audio in 20 ms chunks and its time of arrival."""
@@ -201,6 +209,7 @@ def main() -> None:
         ]
         print_table(HEADINGS, rows)
         print_table(["Delay, ms", "Commands", "10%", "Median", "90%"], map(streams.delays, SETS))
+        print(streams.wakings())
 
 
 if __name__ == "__main__":

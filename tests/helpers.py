@@ -14,8 +14,7 @@ import pytest
 import yaml
 
 from benchmarks.mixing import levelled, trimmed
-from uvplugin.acoustic.network import PhoneScores
-from uvplugin.acoustic.phones import PHONES
+from uvplugin.acoustic.imagined import clear_scores
 from uvplugin.acoustic.sound import Sound
 from uvplugin.audio.files import read_audio
 from uvplugin.endpointer import Utterance
@@ -32,16 +31,7 @@ EXAMPLE_COMMAND = ("SetBrightness", {"area": "kitchen", "brightness": 40})
 def ideal_scores(text):
     lexicon = Lexicon({})
     phones = [phone for word in text.split() for phone in lexicon.pronunciations(word)[0]]
-    silence = [0] * 10
-    spikes = [column for phone in phones for column in (0, phone, 0, 0)]
-    frames = [phone for phone in phones for _ in range(4)]
-
-    def posteriors(columns, doubt):
-        logits = np.where(np.eye(len(PHONES))[silence + columns + silence], 0, -doubt)
-        return (logits - np.logaddexp.reduce(logits, 1, keepdims=True)).astype(np.float32)
-
-    edges = PhoneScores.silence(len(frames) + 2 * len(silence)).edges
-    return PhoneScores(posteriors(spikes, 13), posteriors(frames, 7), edges)
+    return clear_scores(phones)
 
 
 def judged(recognizer, text):

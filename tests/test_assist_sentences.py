@@ -32,7 +32,7 @@ OWN = """
 intents:
   HassTurnOff:
     data:
-      - sentences: ["free <the> {name}"]
+      - sentences: ["liberate <the> {name}"]
         excludes_context: {domain: light}
       - sentences: ["let me in"]
         slots: {name: lock.front}
@@ -84,7 +84,7 @@ def recognizer(path):
         ("greet red", "Greet", {}),
         ("sing now", "Greet", {}),
         ("lock the big lamp", None, {}),
-        ("free the big lamp", None, {}),
+        ("liberate the big lamp", None, {}),
         ("add milk to my shopping list", None, {}),
     ],
 )
@@ -106,7 +106,7 @@ def test_here_without_an_area_is_never_everywhere(path, recognizer):
 @pytest.mark.parametrize(
     "text",
     [
-        *("unlock the front door", "free the front door", "let me in", "shut down the hall"),
+        *("unlock the front door", "liberate the front door", "let me in", "shut down the hall"),
         *("open the big one", "lift the big one", "set the big one to ten percent"),
         *("open the garage door in the hall", "turn on the garage door", "turn on the oven"),
     ],

@@ -58,8 +58,8 @@ def test_a_tighter_budget_and_a_commoner_word_each_need_more(tmp_path):
         bars = Recognizer(write_intents(tmp_path, [word]), settings=settings).engine.bars
         return bars.needed.get(("normal", "brief"), -math.inf)
 
-    assert bar("that", 0.1) > bar("that", 10)
-    assert bar("that", 0.1) > bar("zoom", 0.1)
+    assert bar("and", 0.1) > bar("and", 10)
+    assert bar("and", 0.1) > bar("zoom", 0.1)
 
 
 def test_the_widest_budget_lets_no_near_miss_through(tmp_path):

@@ -208,7 +208,7 @@ def test_takes_may_be_relative_a_folder_and_in_any_language(tmp_path):
     ("entry", "message"),
     [
         ("recordings: [absent.wav]", "absent.wav does not exist"),
-        ("recordings: []", "expected 1 to 20 takes"),
+        ("recordings: []", "expected an audio file"),
         ("recordings: [quiet.wav]", "quiet.wav: silent"),
         ("recordings: [long.wav]", "long.wav: too long; expected one phrase in at most 30 s"),
         ("recordings: [talk.wav]", "talk.wav: too long; expected one phrase of at most 10 s"),

@@ -1,14 +1,18 @@
 """config.yaml. Paths in it are relative to the file."""
 
+import dataclasses
 import shlex
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from uvplugin.hosts.settings import Hosts, read_hosts
-from uvplugin.settings import READERS, Settings
-from uvplugin.yamlfile import Node, read_yaml
+from uvplugin.errors import Mistakes
+from uvplugin.hosts.settings import HOSTS, Hosts
+from uvplugin.settings import LIMITS, Settings
+from uvplugin.shapes import FILE, TEXT, Shape, leaf, list_of, number_within, record
+from uvplugin.wake import WAKE_PHRASE
+from uvplugin.yamlfile import parse_yaml, yaml_bytes
+from uvplugin.yamlnode import Node
 
-DEFAULT_PATH = Path("config.yaml")
 MAX_ANSWER_SECONDS = 60
 
 
@@ -24,18 +28,17 @@ class Config:
     hosts: Hosts = field(default_factory=Hosts)
 
 
+def default_path() -> Path | None:
+    return next(filter(Path.exists, map(Path, ("config.yaml", "config.yml"))), None)
+
+
 def load_config(path: Path) -> Config:
-    fields = read_yaml(path).fields(
-        intents=lambda node: tuple(map(Node.file, node.sequence())),
-        model=Node.file,
-        microphone=Node.text,
-        area=Node.text,
-        answer_seconds=lambda node: node.number_within(0, MAX_ANSWER_SECONDS),
-        say=_command_line,
-        hosts=read_hosts,
-        **READERS,
-    )
-    settings = Settings(**{key: fields.pop(key) for key in READERS if key in fields})
+    """The error has every mistake."""
+    mistakes = Mistakes()
+    fields = CONFIG_FILE.read(parse_yaml(path, yaml_bytes(path), mistakes), mistakes)
+    mistakes.stop()
+    given = (setting.name for setting in dataclasses.fields(Settings) if setting.name in fields)
+    settings = Settings(**{name: fields.pop(name) for name in list(given)})
     return Config(**fields, settings=settings)
 
 
@@ -44,3 +47,24 @@ def _command_line(node: Node) -> tuple[str, ...]:
         return tuple(shlex.split(node.text()))
     except ValueError as error:
         raise node.expected("a command line with matching quotes") from error
+
+
+def _within_limits(name: str, description: str) -> dict[str, Shape]:
+    return {name: number_within(*LIMITS[name]).about(description)}
+
+
+CONFIG_FILE = record(
+    {
+        "intents": list_of(FILE).then(tuple).about("Files or folders, relative to this file"),
+        **_within_limits("false_accepts_per_hour", "In an hour of other people's talk"),
+        "wake": list_of(WAKE_PHRASE).about("Commands count only after one of these phrases"),
+        **_within_limits("wake_seconds", "How soon after it a command must begin"),
+        **_within_limits("pause_seconds", "For a slow speaker: the longest pause in a command"),
+        "microphone": TEXT.about("An input's number, or a part of its name"),
+        "area": TEXT.about("Where the microphone is"),
+        "answer_seconds": number_within(0, MAX_ANSWER_SECONDS).about("How long a question waits"),
+        "say": leaf(_command_line).about("A program that speaks its standard input"),
+        "model": FILE.about("A folder with another model"),
+        "hosts": HOSTS.about("Where accepted commands go"),
+    }
+)

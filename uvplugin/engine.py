@@ -19,7 +19,7 @@ from uvplugin.typed import Findings, TypedCommands
 from uvplugin.verdict import Verdict
 from uvplugin.verify import shifts
 from uvplugin.verify.beliefs import Belief
-from uvplugin.verify.budget import Bars
+from uvplugin.verify.budget import Bars, Hit
 from uvplugin.voice.recorded import RecordedCommands
 
 # Someone who speaks up over other talk is more likely than that talk to be giving a command.
@@ -45,20 +45,21 @@ class Engine:
         self.vocabulary = vocabulary
         self.bundle = bundle
         self._is_active = is_active
-        self._typed = TypedCommands(vocabulary, bundle.verifier, is_active)
-        self.recordings = self._typed.recordings
-        self.has_urgent = self._typed.spotter is not None
+        self.typed = TypedCommands(vocabulary, bundle.verifier, is_active)
+        self.recordings = self.typed.recordings
+        self.has_urgent = self.typed.spotter is not None
         self.recorded = None
         if self.recordings:
             words = list(map(bundle.words.word, self.recordings))
             self.recorded = RecordedCommands(
-                self._typed, words, bundle.voice_verifier, bundle.verifier.statistics
+                self.typed, words, bundle.voice_verifier, bundle.verifier.statistics
             )
         self._lessons = Lessons(self.recorded, {})
         self.bars = Bars()
+        self.hits: list[Hit] = []
         if false_accepts_per_hour:
-            hits = rehearsal.hits(vocabulary, self._typed, bundle)
-            self.bars = Bars.within(false_accepts_per_hour, hits)
+            self.hits = rehearsal.hits(vocabulary, self.typed, bundle)
+            self.bars = Bars.within(false_accepts_per_hour, self.hits)
 
     def teach(self, clips: Sequence[tuple[Sound, str | None]]) -> None:
         """Learn from these clips alone, each with the meaning that it had, or None."""
@@ -84,18 +85,18 @@ class Engine:
 
     def spot(self, sound: Sound) -> Verdict | None:
         """A call for help inside other speech is never ignored, and never acted on unasked."""
-        for kind in (self._typed, sound.voice and self._lessons.recorded):
+        for kind in (self.typed, sound.voice and self._lessons.recorded):
             if kind and (verdict := Verdict.of(kind.spot_urgent(sound), self.bars, True)).is_urgent:
-                return verdict.withheld("ask", "needs_confirmation")
+                return verdict.withheld("ask", "needs_confirmation", "spotted")
         return None
 
     def rivals(self, sound: Sound, recording: Recording, log_odds: float) -> list[Command]:
         """What a take of ``recording`` could pass for, if that were not there."""
         assert self.recorded is not None
-        own = self._typed.alone(recording)
+        own = self.typed.alone(recording)
         return [
             belief.command
-            for belief in self._typed.find(sound).beliefs + self.recorded.others(sound, recording)
+            for belief in self.typed.find(sound).beliefs + self.recorded.others(sound, recording)
             if belief.log_odds > log_odds and not (own and own.meaning == belief.command.meaning)
         ]
 
@@ -115,9 +116,9 @@ class Engine:
             (utterance.cut_start and heard[0] < clear)
             or (utterance.cut_end and heard[-1] >= len(sound.phones.ctc) - clear)
         ):
-            verdict = verdict.withheld("reject", "not_a_command")
+            verdict = verdict.withheld("reject", "not_a_command", "cut")
         elif is_incomplete and not verdict.result.accepted:
-            verdict = verdict.withheld("reject", "incomplete")
+            verdict = verdict.withheld("reject", "incomplete", "unfinished")
         if verdict.result.decision != "reject":
             return verdict
         if not len(heard) and not is_incomplete:
@@ -125,7 +126,7 @@ class Engine:
         return self.spot(sound) or verdict
 
     def _find(self, sound: Sound, lessons: Lessons) -> Findings:
-        found = [self._typed.find(sound)]
+        found = [self.typed.find(sound)]
         if lessons.recorded and sound.voice:  # a reload may have brought the first recording
             found.append(lessons.recorded.find(sound, needs_guess=not found[0].beliefs))
         beliefs = [

@@ -1,14 +1,23 @@
 """The exceptions for problems that a user can fix."""
 
+import contextlib
+import re
+from collections.abc import Iterator
 from pathlib import Path
+
+MAX_MISTAKES = 100
 
 
 class InputError(Exception):
-    """A file, device or setting cannot be used. The message is one line that names it."""
+    """A file, device or setting cannot be used. The message has a line for each mistake."""
 
-    def __init__(self, message: str, path: Path | None = None) -> None:
+    def __init__(self, message: str, path: Path | None = None, line: int | None = None) -> None:
         super().__init__(message)
-        self.path = path  # the file at fault, where it is known
+        self.path, self.line = path, line  # of the first, where they are known
+
+    @property
+    def each(self) -> list["InputError"]:
+        return [self]
 
     @classmethod
     def from_os_error(cls, path: Path | str, error: OSError) -> "InputError":
@@ -21,3 +30,58 @@ class InputError(Exception):
 
 class TakeError(InputError):
     """``path`` is a take, or a folder of them, that is missing or unusable."""
+
+
+class AbsenceError(InputError):
+    """Something is missing, and may only have been lost with a line that could not be read."""
+
+    name = ""  # of a list or a rule, which any file may define
+
+
+class SeveralErrors(InputError):
+    def __init__(self, errors: list[InputError]) -> None:
+        super().__init__("\n".join(map(str, errors)), errors[0].path, errors[0].line)
+        self._errors = errors
+
+    @property
+    def each(self) -> list[InputError]:
+        return self._errors
+
+
+class Mistakes:
+    """Gathers errors, so that one run reports them all."""
+
+    def __init__(self) -> None:
+        self._found: dict[str, InputError] = {}
+        self.unread: dict[Path, str] = {}  # what had to be skipped in each file
+
+    def __len__(self) -> int:
+        return len(self._found)
+
+    def add(self, error: InputError) -> None:
+        """Raises them once there are more than anyone would read."""
+        self._found |= {str(one): one for one in error.each if not self._is_excused(one)}
+        if len(self._found) >= MAX_MISTAKES:
+            self.stop()
+
+    @contextlib.contextmanager
+    def noting(self) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            self.add(error)
+
+    def stop(self) -> None:
+        """If there are any: by file, then by line."""
+        found = list(self._found.values())
+        files = list(dict.fromkeys(text.partition(":")[0] for text in self._found))
+        found.sort(key=lambda one: (files.index(str(one).partition(":")[0]), one.line or 0))
+        if found:
+            raise SeveralErrors(found) if found[1:] else found[0]
+
+    def _is_excused(self, error: InputError) -> bool:
+        if not isinstance(error, AbsenceError):
+            return False
+        if not error.name:
+            return error.path in self.unread
+        return any(re.search(rf"\b{re.escape(error.name)}\W?:", t) for t in self.unread.values())

@@ -7,8 +7,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-from uvplugin.errors import InputError
+import numpy as np
+from numpy.typing import NDArray
 
+from uvplugin.errors import InputError
+from uvplugin.result import Result
+from uvplugin.verdict import Check
+from uvplugin.verify.ncm import Vector
+
+Flags = NDArray[np.bool_]
 Outcome = Literal["right", "wrong", "missed", "false_accept", "ignored"]
 
 
@@ -24,6 +31,22 @@ class Clip:
         if self.intent is None:
             return "false_accept"
         return "right" if (accepted_intent, slots) == (self.intent, self.slots) else "wrong"
+
+
+@dataclass(frozen=True)
+class Trial:
+    clip: Clip
+    result: Result
+    check: Check
+
+    @property
+    def outcome(self) -> Outcome:
+        return self.clip.outcome(self.result.intent, self.result.slots)
+
+    @property
+    def is_first_right(self) -> bool:
+        first = self.result.candidates[:1]
+        return any(self.clip.outcome(one.intent, one.slots) == "right" for one in first)
 
 
 @dataclass
@@ -61,6 +84,17 @@ class Tally:
             f"{totals['commands']} commands: {commands}\n"
             f"{totals['others']} other clips: {share('false_accepts', 'others')}{rate}"
         )
+
+
+def trade_off(scores: Vector, is_right: Flags, is_command: Flags) -> tuple[Vector, Vector]:
+    """The shares of commands missed and of other clips accepted, as the threshold falls.
+
+    A command that is taken for another is a miss at every threshold.
+    """
+    order = np.argsort(-scores, kind="stable")
+    is_last = np.append(scores[order][1:] != scores[order][:-1], True)
+    hits, false = (np.append(0, np.cumsum(f[order])[is_last]) for f in (is_right, ~is_command))
+    return 1 - hits / max(is_command.sum(), 1), false / max((~is_command).sum(), 1)
 
 
 def read_manifest(path: Path) -> list[Clip]:

@@ -26,7 +26,7 @@ class Gate:
         start, end = verdict.span
         is_asleep = needs_waking and start > self.awake_to and not verdict.is_urgent
         if is_asleep or (start + end) // 2 < self.used_to:
-            return verdict.withheld("reject", "not_a_command")
+            return verdict.withheld("reject", "not_a_command", "asleep" if is_asleep else "repeat")
         self.used_to = end
         if self.can_sleep:
             self.awake_to = -math.inf

@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 import itertools
+import logging
 import os
 import threading
 from collections.abc import Iterable, Iterator
@@ -35,12 +36,14 @@ from uvplugin.patience import Patience
 from uvplugin.result import Result
 from uvplugin.settings import Settings
 from uvplugin.stream import Setup, Stream, Verdicts
-from uvplugin.verdict import foremost
+from uvplugin.verdict import Verdict, foremost
 from uvplugin.voice.takes import MARGIN_S, MAX_FILE_S, SilenceError, read_clip
 from uvplugin.wake import WakePhrases
-from uvplugin.yamlfile import one_of
+from uvplugin.yamlnode import one_of
 
 AnyPath = str | os.PathLike[str]
+
+log = logging.getLogger(__name__)
 
 
 class Recognizer:
@@ -66,6 +69,7 @@ class Recognizer:
         self._changing = threading.RLock()
         self._sounds: dict[Path, Sound] = {}
         self._settings = settings or Settings()
+        self._noted: list[str] = []
         self.area = area
         self.contexts = Contexts()
         self.reload()
@@ -86,6 +90,10 @@ class Recognizer:
         """Read the files again. Open streams go on with them; after an error, with the old ones."""
         with self._changing:
             engine = self._load()
+            for note in engine.vocabulary.notes:
+                if note not in self._noted:
+                    log.warning("%s", note)
+            self._noted = engine.vocabulary.notes
             self._teach(engine)
             setup = self._setup_of(engine)
             self.contexts.define(engine.vocabulary.groups)
@@ -114,10 +122,16 @@ class Recognizer:
 
     def recognize_blocks(self, blocks: Iterable[Audio], sample_rate: int = SAMPLE_RATE) -> Result:
         """One result for a clip that comes in pieces: the one that matters most among its own."""
+        return self.verdict(blocks, sample_rate, keeps_evidence=False).result
+
+    def verdict(
+        self, blocks: Iterable[Audio], sample_rate: int = SAMPLE_RATE, keeps_evidence: bool = True
+    ) -> Verdict:
+        """The evidence takes memory for as long as the clip goes on."""
         stream = Verdicts(lambda: self.setup, sample_rate, is_clip=True)
         verdicts = itertools.chain.from_iterable(map(stream.accept, blocks))
-        kept = [verdict._replace(evidence=None) for verdict in verdicts] + stream.finish()
-        return foremost([verdict.placed(self.area) for verdict in kept], stream.time_s).result
+        kept = [v if keeps_evidence else v._replace(evidence=None, belief=None) for v in verdicts]
+        return foremost([v.placed(self.area) for v in kept + stream.finish()], stream.time_s)
 
     def correct(
         self,

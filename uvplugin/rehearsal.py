@@ -41,9 +41,8 @@ def _typed(typed: TypedCommands, bank: Bank) -> Iterator[Hit]:
         for index in _closest(grammar, bank, n_clips) if grammar else []:
             sound = Sound(bank.clip(index))
             for best in (typed.spot_urgent(sound) if is_spotted else typed.find(sound).beliefs)[:1]:
-                yield Hit(
-                    Kind.of(best.command, is_spotted), best.against_talk, bank.per_hour[index]
-                )
+                kind = Kind.of(best.command, is_spotted)
+                yield Hit(kind, best.against_talk, bank.per_hour[index], best.command.text)
 
 
 def _closest(grammar: Grammar, bank: Bank, n_clips: int) -> list[int]:
@@ -61,6 +60,8 @@ def _recorded(typed: TypedCommands, bank: Bank) -> Iterator[Hit]:
     """The bank is too small to hold what recordings are compared on, so it has a typical one's."""
     commands = [command for command in map(typed.alone, typed.recordings) if command]
     kinds = [Kind.of(c) for c in commands] + [Kind.of(c, True) for c in commands if c.intent.urgent]
+    if len(commands) < len(typed.recordings):  # names, which also need the words around them
+        kinds += [Kind(risk, "ordinary", "recorded") for risk in ("normal", "high")]
     for kind in dict.fromkeys(kinds):
         rows = bank.recorded_spots if kind.doubt == "spotted" else bank.recorded
         yield from (Hit(kind, odds, rate * kinds.count(kind)) for odds, rate in rows.tolist())

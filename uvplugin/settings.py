@@ -1,10 +1,10 @@
 """How strictly and how patiently to listen."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from uvplugin.yamlfile import Node
+from uvplugin.yamlnode import Node
 
 # Each is above the first and at most the second.
 LIMITS = {"false_accepts_per_hour": (0, 100), "pause_seconds": (0, 5), "wake_seconds": (0, 60)}
@@ -25,9 +25,3 @@ class Settings:
         for name, (low, high) in LIMITS.items():
             if (value := getattr(self, name)) is not None and not low < value <= high:
                 raise ValueError(f"{name} is {value}; expected more than {low}, at most {high}")
-
-
-READERS: dict[str, Callable[[Node], Any]] = {"wake": Node.sequence} | {
-    name: lambda node, limits=limits: node.number_within(*limits)  # type: ignore[misc]
-    for name, limits in LIMITS.items()
-}

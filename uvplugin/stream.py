@@ -189,8 +189,11 @@ class Verdicts:
         verdicts = []
         if not self._passes_over(utterance):
             verdicts = self._released(self._judge(utterance), utterance, self._ready_s or time_s)
-        self._verdict, self._ready_s, self._awaited_to = None, None, 0
+        self._start_over()
         return verdicts
+
+    def _start_over(self) -> None:
+        self._verdict, self._ready_s, self._awaited_to = None, None, 0
 
     def _conclude_nearer(self, around: Utterance, verdict: Verdict) -> list[Verdict]:
         assert verdict.evidence is not None
@@ -198,7 +201,8 @@ class Verdicts:
         verdicts = self._urgent_in(around, near.speech_start)
         if not self._passes_over(near):
             verdicts += self._released(verdict, near, self._endpointer.time_s)
-        self._verdict, self._ready_s, self._talked_to = None, None, near.speech_end
+        self._start_over()
+        self._talked_to = near.speech_end
         return verdicts
 
     def _released(self, verdict: Verdict, utterance: Utterance, time_s: float) -> list[Verdict]:

@@ -15,7 +15,7 @@ from uvplugin.grammar.intents import Recording, Vocabulary
 from uvplugin.ranking import BEAM_NATS, MAX_TOKENS, IsActive, Mark, Ranking, rank, with_marks
 from uvplugin.search import viterbi
 from uvplugin.verify.bayes import Verifier
-from uvplugin.verify.beliefs import Belief, of_all
+from uvplugin.verify.beliefs import Belief, Grounds, of_all
 from uvplugin.verify.budget import BRIEF_PHONES
 from uvplugin.verify.measures import measure
 
@@ -101,6 +101,7 @@ class TypedCommands:
         best, *rivals = ranking.hypotheses
         leads = np.array([rival.score - best.score for rival in rivals])
         rival_lead = np.logaddexp.reduce(leads)
+        grounds = None
         if best.command.typed_words:
             measures = measure(sound.phones, ranking.hypotheses)
             evidence = measures.evidence(statistics := self._verifier.statistics)
@@ -108,6 +109,7 @@ class TypedCommands:
                 evidence, measures.word_evidence(statistics), (ranking.decoy_lead, rival_lead)
             )
             start, end = measures.span
+            grounds = Grounds(measures, sound.first_step, ranking.decoy_lead)
             reported = {"ncm": evidence["ncm"], **measures.ranks._asdict()}
         else:
             shortfall = float(sound.phones.garbage_score) - best.path.score
@@ -118,7 +120,7 @@ class TypedCommands:
         if not rivals:  # with no rival to name, doubt about which command is doubt about any
             no_command = of_all(no_command, other_command)
         span = (sound.first_step + start, sound.first_step + end)
-        return [Belief(best.command, no_command, span, reported, beyond_talk)] + [
+        return [Belief(best.command, no_command, span, reported, beyond_talk, grounds)] + [
             Belief(rival.command, no_command - other_command + lead - rival_lead, span, None)
             for rival, lead in zip(rivals, leads, strict=True)
         ]

@@ -2,8 +2,9 @@
 
 import copy
 import dataclasses
+import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,22 +16,45 @@ from uvplugin.grammar.command import Command
 from uvplugin.result import Candidate, Decision, Reason, Result
 from uvplugin.verify.beliefs import Belief, posterior
 from uvplugin.verify.budget import Bars, Kind
-from uvplugin.verify.decision import decide
+from uvplugin.verify.decision import decide, is_worth_acting
 from uvplugin.verify.risk import stakes
+
+# The check that decided. uvplugin.review.explanation words them.
+Check = Literal[
+    "passed",
+    "silence",
+    "no_match",
+    "other_speech",
+    "near_miss",
+    "opposite",
+    "takes",
+    "rival",
+    "budget",
+    "confirm",
+    "spotted",
+    "cut",
+    "unfinished",
+    "area",
+    "asleep",
+    "repeat",
+    "two_commands",
+]
 
 
 class Verdict(NamedTuple):
     result: Result
     commands: tuple[Command, ...] = ()  # one for each candidate
     evidence: tuple[Sound, Utterance] | None = None  # for judging it again, as an answer
+    check: Check = "silence"
+    belief: Belief | None = None  # of the command that was first
 
     @classmethod
     def of(cls, beliefs: Sequence[Belief], bars: Bars, is_spotted: bool = False) -> "Verdict":
         if not beliefs:
-            return cls(Result(decision="reject", reason="not_a_command"))
+            return cls(Result(decision="reject", reason="not_a_command"), check="no_match")
         ranked, confidences, right, no_command, log_odds = posterior(beliefs)
         commands = tuple(belief.command for belief in ranked)
-        best, _, span, measures, _ = ranked[0]
+        best, _, span, measures, *_ = belief = ranked[0]
         start_s, end_s = (round(max(step, 0) * SCORE_S, 2) for step in span)
         reported = (measures or {}) | {"log_odds": log_odds}
         found = Result(
@@ -40,11 +64,19 @@ class Verdict(NamedTuple):
             candidates=tuple(map(_candidate, commands, confidences)),
             measures={name: np.round(value, 3).tolist() for name, value in reported.items()},
         )
-        verdict = cls(found, commands).chosen(0)
-        urgent = bool(best.intent.urgent)
-        allowed = bars.allow(Kind.of(best, is_spotted), ranked[0].against_talk)
-        decision, reason = decide(right, no_command, stakes(best), urgent, allowed)
-        return verdict if reason is None else verdict.withheld(decision, reason)
+        verdict = cls(found, commands, None, "passed", belief).chosen(0)
+        at_stake = stakes(best)
+        doubts = right, no_command, at_stake, bool(best.intent.urgent)
+        allowed = bars.allow(Kind.of(best, is_spotted, at_stake.risk), belief.against_talk)
+        decision, reason = decide(*doubts, allowed)
+        if reason is None:
+            return verdict
+        if decide(*doubts)[0] != decision:
+            return verdict.withheld(decision, reason, "budget")
+        if is_worth_acting(right, no_command, at_stake.risk):
+            return verdict.withheld(decision, reason, "confirm")
+        is_rival = 1 - right - no_command > no_command or reason == "ambiguous"
+        return verdict.withheld(decision, reason, "rival" if is_rival else _doubt(belief))
 
     @property
     def span(self) -> tuple[int, int]:
@@ -67,8 +99,8 @@ class Verdict(NamedTuple):
     def is_urgent(self) -> bool:
         return self.result.decision != "reject" and bool(self.commands[0].intent.urgent)
 
-    def withheld(self, decision: Decision, reason: Reason) -> "Verdict":
-        return self._replace(result=self.result.withheld(decision, reason))
+    def withheld(self, decision: Decision, reason: Reason, check: Check) -> "Verdict":
+        return self._replace(result=self.result.withheld(decision, reason), check=check)
 
     def chosen(self, rank: int, confidence: float = 0.0) -> "Verdict":
         """With this candidate first and accepted, and at least this sure."""
@@ -97,7 +129,7 @@ class Verdict(NamedTuple):
         if self.result.decision == "reject":
             return self
         if (command := self.commands[0].placed(area)) is None:
-            return self.withheld("reject", "incomplete")
+            return self.withheld("reject", "incomplete", "area")
         candidates = (_candidate(command, self.result.confidence), *self.result.candidates[1:])
         slots = copy.deepcopy(command.slots) if self.result.accepted else {}
         result = dataclasses.replace(self.result, slots=slots, candidates=candidates)
@@ -120,7 +152,17 @@ def foremost(verdicts: Sequence[Verdict], time_s: float = 0.0) -> Verdict:
         candidates=(best.result.candidates[0], rivals[0].result.candidates[0]),
         decided_s=time_s,
     )
-    return best._replace(result=result, commands=(best.commands[0], rivals[0].commands[0]))
+    commands = best.commands[0], rivals[0].commands[0]
+    return best._replace(result=result, commands=commands, check="two_commands")
+
+
+def _doubt(belief: Belief) -> Check:
+    """The larger part of the doubt that any command was said."""
+    if belief.grounds is None:
+        return "takes"
+    if belief.grounds.decoy_lead + belief.log_odds > -math.log(2):
+        return "opposite"
+    return "near_miss" if belief.beyond_talk > math.log(2) else "other_speech"
 
 
 def _importance(verdict: Verdict) -> tuple[bool, bool, bool, bool, bool, float]:

@@ -1,6 +1,6 @@
 """Wake phrases, spotted in a window that slides over whatever talk there is."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from uvplugin.acoustic.network import SCORE_S
@@ -9,13 +9,16 @@ from uvplugin.audio.convert import Audio, Converter
 from uvplugin.bundle import Bundle
 from uvplugin.endpointer import MEMORY_STEPS, Endpointer
 from uvplugin.engine import Engine
+from uvplugin.errors import Mistakes
+from uvplugin.grammar.faults import find_faults
 from uvplugin.grammar.intents import Block, Intent, Recording, Scope, Template, Vocabulary
-from uvplugin.grammar.lists import read_template
 from uvplugin.grammar.recordings import read_recording
+from uvplugin.grammar.shape import TAKES, TEMPLATE
 from uvplugin.patience import FIRST_LOOK_STEPS, OTHER_STEPS
 from uvplugin.settings import Settings, WakePhrase
+from uvplugin.shapes import TEXT, Fields, Shape, record, scalar_or
 from uvplugin.verify.budget import QUESTIONS
-from uvplugin.yamlfile import Node, data_node
+from uvplugin.yamlnode import Node, data_node
 
 HOP_STEPS = 12
 WINDOW_STEPS = 100  # at least
@@ -23,6 +26,19 @@ CHARACTER_STEPS = 6
 CLEAR_STEPS = 5  # heard after the phrase, so that it is not the first part of a longer word
 N_CHANCES = 2  # windows overlap, so talk gets more than one chance to pass
 RECORDED_NAME = "wake phrase"
+
+
+def _recorded(fields: Fields) -> Recording | None:
+    mistakes, name = Mistakes(), fields.get("text", RECORDED_NAME)
+    recording = read_recording(fields["recordings"], name, (), mistakes)
+    mistakes.stop()
+    return recording
+
+
+_RECORDED = record({"recordings": TAKES, "text": TEXT}, required=["recordings"])
+_PHRASE = scalar_or(TEMPLATE, _RECORDED.then(_recorded))
+# In config.yaml a phrase is checked, and kept as it was written.
+WAKE_PHRASE = Shape(lambda node, mistakes: _PHRASE.read(node, mistakes) and node, _PHRASE.schema)
 
 
 class Waking(NamedTuple):
@@ -39,8 +55,11 @@ class WakePhrases:
     ) -> None:
         """Raises InputError for a phrase that cannot be used."""
         given = [settings.wake] if isinstance(settings.wake, str | Mapping) else settings.wake
-        blocks = list(map(_block, given))
+        mistakes = Mistakes()
+        blocks = [_block(phrase, mistakes) for phrase in given]
         vocabulary = Vocabulary(blocks=blocks, pronunciations=dict(pronunciations))
+        find_faults(vocabulary, mistakes)
+        mistakes.stop()
         per_hour = settings.false_accepts_per_hour / N_CHANCES / QUESTIONS["spotted"]
         self._engine = Engine(vocabulary, bundle, false_accepts_per_hour=per_hour)
         self.names = list(dict.fromkeys(block.intent.name for block in blocks))
@@ -96,16 +115,11 @@ class WakeStream:
         return [(waking.name, waking.end * SCORE_S)]
 
 
-def _block(phrase: WakePhrase) -> Block:
+def _block(phrase: WakePhrase, mistakes: Mistakes) -> Block:
     node = phrase if isinstance(phrase, Node) else data_node("wake", _plain(phrase))
-    said: Sequence[Template | Recording | None]
-    if node.is_mapping:
-        entries = node.mapping(("recordings", "text"))
-        name = entries["text"].text() if "text" in entries else RECORDED_NAME
-        said = [read_recording(node.required("recordings"), name, ())]
-    else:
-        name, said = node.text(), [read_template(node)]
-    return Block(Intent(name, urgent=True), list(filter(None, said)), {}, Scope())
+    said = _PHRASE.read(node, mistakes)
+    name = said.text if isinstance(said, Recording) else said.source.text() if said else ""
+    return Block(Intent(name, urgent=True), [said] if said else [], {}, Scope())
 
 
 def _plain(phrase: str | Mapping[str, object]) -> object:

@@ -10,6 +10,11 @@ import time
 
 import numpy as np
 
+ZERO = """
+intents: {Fan: {data: {sentences: "turn on the {speed}", slots: {swing: false}}}}
+lists: {speed: {values: {in: fan, out: 0}}}
+"""
+
 
 def eventually(probe, timeout_s=40):
     """The first true value of ``probe``, which may raise OSError until then."""

@@ -412,6 +412,18 @@ def test_a_call_for_help_needs_a_taker_and_a_slow_script_runs_once(ha, folder, t
     assert "Slow" not in "".join(program.err)
 
 
+def test_a_brightness_of_zero_arrives(ha, folder, tmp_path):
+    (variant(folder, tmp_path, "stock_sentences: true", "") / "intents/own.yaml").write_text(
+        "intents: {HassLightSet: {data: {sentences: 'turn on the {brightness}', "
+        "slots: {name: Smart Mirror}}}}\nlists: {brightness: {values: {in: fan, out: 0}}}\n"
+    )
+    ha.rest("services/light/turn_on", {"entity_id": "light.mirror"})
+    with ha.events("uvplugin_command") as commands, listen(tmp_path) as program:
+        program.hear(spoken("turn on the fan"))
+        assert (program.wait(), next(commands)["slots"]["brightness"]) == (0, 0)
+    eventually(lambda: not lights_on(ha))
+
+
 def test_doctor_tests_the_token_and_never_prints_it(ha, folder, tmp_path):
     def lines(folder):
         done = uvplugin("doctor", "--json", cwd=folder)

@@ -11,7 +11,7 @@ import pytest
 from paho.mqtt import client as paho
 
 from tests.helpers import EXAMPLE, ROOT, documented, json_lines, lacking, spoken, uvplugin
-from tests.hosts.programs import Program, eventually, free_port, is_open, listen
+from tests.hosts.programs import ZERO, Program, eventually, free_port, is_open, listen
 from tests.hosts.tls import write_certificate
 from uvplugin.hosts.hermes import intent_topic
 
@@ -108,6 +108,16 @@ def test_the_message_is_as_documented(broker, folder):
     area, brightness = message["slots"]
     assert brightness | {"confidence": 0.99} == expected["slots"][0]
     assert (area["value"]["value"], area["range"]) == ("kitchen", {"start": 8, "end": 15})
+
+
+def test_zero_and_false_arrive_as_they_are(broker, folder):
+    (folder / "intents/own.yaml").write_text(ZERO)
+    with listen(folder) as program:
+        program.hear(spoken("turn on the fan"))
+        assert (program.wait(), broker.intents) == (0, ["Fan"])
+    slots = {s["slotName"]: s["value"] for s in broker.on("hermes/intent/Fan")[0]["slots"]}
+    assert slots["speed"] == {"kind": "Number", "value": 0}
+    assert slots["swing"]["value"] is False
 
 
 def test_real_speech_arrives_once_across_a_restart_of_the_broker(broker, folder, real):

@@ -16,7 +16,7 @@ import soundfile
 import websocket
 
 from tests.helpers import documented, lacking, spoken
-from tests.hosts.programs import Program, eventually, free_port, is_open, listen
+from tests.hosts.programs import ZERO, Program, eventually, free_port, is_open, listen, start
 
 LIGHTS_ON, OPEN = "my-lights.me:lights_on.intent", "my-lights.me:open.intent"
 WAKE = np.concatenate([np.zeros(8000), np.ones(64), np.zeros(4000)])
@@ -301,6 +301,17 @@ def test_listen_reaches_the_bus_once_and_again_after_its_restart(loopback_only, 
     first, _, last = map(json.loads, program.out)
     assert (ovos.seen("uvplugin.command"), len(ovos.seen(LIGHTS_ON))) == ([first, last], 1)
     assert ovos.seen("speak")[0]["utterance"] == "Computer go?"
+
+
+def test_zero_and_false_reach_the_bus_as_they_are(loopback_only, tmp_path):
+    with contextlib.ExitStack() as stack:
+        ovos = Ovos(tmp_path, stack, is_continuous=True)
+        (tmp_path / "zero.yaml").write_text(ZERO)
+        options = "--input", "-", "--intents", tmp_path / "zero.yaml"
+        program = stack.enter_context(start("listen", *options, cwd=tmp_path / "uvplugin"))
+        program.hear(spoken("turn on the fan"))
+        [command] = eventually(lambda: ovos.seen("uvplugin.command"))
+    assert repr(command["slots"]) == "{'swing': False, 'speed': 0}"
 
 
 @pytest.mark.parametrize("fault", ["no intents", "bad audio"])

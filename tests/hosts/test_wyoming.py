@@ -13,7 +13,7 @@ from wyoming.audio import AudioChunk
 from wyoming.event import Event, read_event, write_event
 
 from tests.helpers import json_lines, over, spoken, talk, uvplugin
-from tests.hosts.programs import eventually, pcm, serve
+from tests.hosts.programs import ZERO, eventually, pcm, serve
 from uvplugin.hosts.wyoming.server import MAX_CLIENTS
 
 
@@ -61,6 +61,14 @@ def test_a_transcript_runs_its_intent_once(port):
     assert exchange(port, Event("audio-stop")).data["text"] == ""
     assert (text := transcript(port, "turn on the fan")) == "turn on the fan"
     assert [resolve(port, text).type for _ in range(2)] == ["intent", "not-recognized"]
+
+
+def test_zero_and_false_arrive_as_they_are(folder):
+    (folder / "intents/own.yaml").write_text(ZERO)
+    with serve(folder) as service:
+        reply = resolve(service.port, transcript(service.port, "turn on the fan"))
+    slots = {entity["name"]: entity["value"] for entity in reply.data["entities"]}
+    assert repr(slots) == "{'swing': False, 'speed': 0}"
 
 
 def test_the_wake_service_tells_its_phrases_and_when_one_was_said(folder):

@@ -6,3 +6,7 @@ from numpy.typing import NDArray
 SAMPLE_RATE = 16_000
 
 Samples = NDArray[np.float32]
+
+
+def peak_db(samples: Samples) -> float:
+    return float(20 * np.log10(np.abs(samples).max(initial=1e-6)))

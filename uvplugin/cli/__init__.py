@@ -11,12 +11,24 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from uvplugin.cli import correct, doctor, enroll, evaluate, listen, recognize, serve
+from uvplugin.cli import (
+    check,
+    correct,
+    doctor,
+    enroll,
+    evaluate,
+    explain,
+    listen,
+    recognize,
+    serve,
+    studio,
+)
 from uvplugin.cli.arguments import UsageError
 from uvplugin.cli.output import report
-from uvplugin.config import DEFAULT_PATH, Config, load_config
+from uvplugin.config import Config, default_path, load_config
 from uvplugin.errors import InputError
 
+COMMANDS = (recognize, listen, serve, studio, check, explain, doctor, enroll, correct, evaluate)
 INTERRUPTED = 130
 
 
@@ -41,7 +53,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         args = args.parser.parse_intermixed_args((sys.argv[1:] if argv is None else argv)[1:])
     logging.basicConfig(format="uvplugin: %(message)s")
     try:
-        config_path = args.config or (DEFAULT_PATH if DEFAULT_PATH.exists() else None)
+        config_path = args.config or default_path()
         config = load_config(config_path) if config_path else Config()
         if not (intents := args.intents or config.intents):
             parser.error("no intents: give --intents PATH, or name them in config.yaml")
@@ -63,7 +75,7 @@ def _parser() -> argparse.ArgumentParser:
         "uvplugin", description="Offline voice commands that are verified before they act."
     )
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
-    for module in (recognize, listen, serve, doctor, enroll, correct, evaluate):
+    for module in COMMANDS:
         name = module.__name__.rpartition(".")[2]
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
         command.set_defaults(run=module.run, parser=command)

@@ -6,7 +6,7 @@ from typing import Any
 
 import yaml
 
-from uvplugin.yamlfile import Node
+from uvplugin.yamlnode import Node
 
 
 class UsageError(Exception):
@@ -25,3 +25,11 @@ def _slot(text: str) -> tuple[str, Any]:
     if not name or not value:
         raise argparse.ArgumentTypeError(f"expected NAME=VALUE, found {text!r}")
     return name, Node(Path(), yaml.ScalarNode("", value)).value()
+
+
+def add_input(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--input",
+        metavar="FILE",
+        help="an audio file, or - for WAV or raw 16 kHz mono s16le on standard input",
+    )

@@ -6,9 +6,10 @@ import json
 from pathlib import Path
 
 from uvplugin.cli.arguments import UsageError, add_slots
-from uvplugin.cli.output import describe, describe_command, report
+from uvplugin.cli.output import describe, report
 from uvplugin.config import Config
 from uvplugin.corrections import Correction, read_corrections, undo_correction
+from uvplugin.grammar.command import describe_command
 from uvplugin.hosts.setup import recognizer_for
 
 

@@ -13,10 +13,10 @@ from typing import Any, Literal
 import numpy as np
 
 from uvplugin import audio
-from uvplugin.audio import SAMPLE_RATE
+from uvplugin.audio import SAMPLE_RATE, peak_db
 from uvplugin.audio.files import read_audio
 from uvplugin.audio.microphone import BLOCK_S, microphone_blocks, microphones
-from uvplugin.cli.prompts import meter, peak_db, show_meter
+from uvplugin.cli.prompts import meter, show_meter
 from uvplugin.config import Config
 from uvplugin.errors import InputError
 from uvplugin.grammar.references import unserved

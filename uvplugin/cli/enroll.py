@@ -1,29 +1,26 @@
 """Record or import takes of an own-voice command; list or remove them."""
 
 import argparse
-import difflib
 import json
 from collections.abc import Iterator
 from pathlib import Path
 
 from uvplugin.bundle import Bundle
 from uvplugin.cli.arguments import UsageError, add_slots
-from uvplugin.cli.output import describe_command, report
+from uvplugin.cli.output import report
 from uvplugin.cli.prompts import prompted_takes
 from uvplugin.config import Config
-from uvplugin.engine import Engine
 from uvplugin.enrolment import Phrase, take_number
 from uvplugin.errors import InputError
-from uvplugin.grammar.answers import answers
-from uvplugin.grammar.intents import ANSWERS, NumberRange
-from uvplugin.grammar.loader import Assist, load_vocabulary
+from uvplugin.grammar.command import describe_command
+from uvplugin.grammar.loader import load_vocabulary
 from uvplugin.grammar.recordings import MAX_TAKES
 from uvplugin.hosts.setup import assist_for
+from uvplugin.review.takes import after_takes, before_takes
 from uvplugin.voice import advice, hmm
-from uvplugin.voice.takes import Take, TakeReader
+from uvplugin.voice.takes import PAUSE_S, Take, TakeReader
 
 ALL = object()
-MISSPELT = 0.85
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -34,7 +31,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--in-list", metavar="LIST", help="enrol INTENT as a value of this list")
     parser.add_argument("--takes", type=int, metavar="N", help="to record; default 3, then 1 more")
     parser.add_argument(
-        "--pause", type=float, default=1.2, metavar="S", help="ends a take; default 1.2 s"
+        "--pause",
+        type=float,
+        default=PAUSE_S,
+        metavar="S",
+        help=f"ends a take; default {PAUSE_S} s",
     )
     actions = parser.add_mutually_exclusive_group()
     actions.add_argument("--list", action="store_true", help="list the recorded phrases")
@@ -63,7 +64,8 @@ def run(args: argparse.Namespace, config: Config) -> int:
 
 
 def _enrol(phrase: Phrase, args: argparse.Namespace, config: Config) -> int:
-    _prepare(phrase, config, assist := assist_for(config))
+    for doubt in before_takes(phrase, config.intents, assist := assist_for(config)):
+        report(doubt)
     bundle = Bundle(config.model)
     reader = bundle.reader
     if args.files:
@@ -84,26 +86,10 @@ def _enrol(phrase: Phrase, args: argparse.Namespace, config: Config) -> int:
         for problem in advice.about_take(take):
             warn(f"take {take_number(path)} {problem}")
     if added:
-        for message in _review(phrase, dict(added), config, assist, bundle):
+        for message in after_takes(phrase, dict(added), config.intents, assist, bundle):
             warn(message)
         _summary(phrase, warnings, args.json)
     return 0 if len(added) == n_wanted else 1
-
-
-def _prepare(phrase: Phrase, config: Config, assist: Assist | None) -> None:
-    """Find the mistakes in the intents before anyone has spoken in vain."""
-    if not phrase.intents.exists() and phrase.intents.suffix.lower() not in {".yaml", ".yml"}:
-        try:
-            phrase.intents.mkdir(parents=True)
-        except OSError as error:
-            raise InputError.from_os_error(phrase.intents, error) from error
-    vocabulary = load_vocabulary(config.intents, may_be_empty=True, assist=assist)
-    if phrase.in_list:
-        if isinstance(values := vocabulary.scope.lists.get(phrase.in_list), NumberRange):
-            raise values.source.error(f"{{{phrase.in_list}}} is a range; expected a list of values")
-    elif phrase.name not in {*vocabulary.intents, *ANSWERS}:
-        for close in difflib.get_close_matches(phrase.name, vocabulary.intents, 1, MISSPELT):
-            report(f"{phrase.name} is a new intent; did you mean {close}?")
 
 
 def _imported(files: list[Path], reader: TakeReader) -> Iterator[Take]:
@@ -112,26 +98,6 @@ def _imported(files: list[Path], reader: TakeReader) -> Iterator[Take]:
             yield reader.read(file)
         except InputError as error:
             report(f"{error}; not kept")
-
-
-def _review(
-    phrase: Phrase, added: dict[Path, Take], config: Config, assist: Assist | None, bundle: Bundle
-) -> Iterator[str]:
-    """Trains the phrase, so that the next start finds it in the cache."""
-    if len(phrase.takes) < advice.ADVISED_TAKES:
-        yield f"give at least {advice.ADVISED_TAKES} takes, or the phrase will often be missed"
-    vocabulary = load_vocabulary(config.intents, may_be_empty=True, assist=assist)
-    engine = Engine(answers(vocabulary) if phrase.name in ANSWERS else vocabulary, bundle)
-    new = next(iter(added))
-    own = [one for one in engine.recordings if any(map(new.samefile, one.takes))]
-    if not own:
-        yield f"no sentence uses the phrase yet; see {phrase.yaml_file}"
-        return
-    for path, problem in advice.unlike_takes(engine, own[0]):
-        yield f"take {take_number(path)} {problem}; drop it with --remove {take_number(path)}"
-    for command in advice.sounds_like(engine, own[0], added):
-        meaning = describe_command(command.intent.name, command.slots)
-        yield f"the phrase sounds like {meaning} ({command.text!r})"
 
 
 def _summary(phrase: Phrase, warnings: list[str], as_json: bool) -> int:

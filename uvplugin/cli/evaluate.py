@@ -7,37 +7,59 @@ from pathlib import Path
 
 from uvplugin.audio import SAMPLE_RATE, Samples
 from uvplugin.audio.files import file_blocks
+from uvplugin.cli.arguments import UsageError
 from uvplugin.cli.output import describe, report
+from uvplugin.cli.progress import aside, progress
 from uvplugin.config import Config
 from uvplugin.errors import InputError
-from uvplugin.evaluation import Tally, read_manifest
+from uvplugin.evaluation import Tally, Trial, read_manifest
 from uvplugin.hosts.setup import recognizer_for
+from uvplugin.storage import write_whole
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("manifest", type=Path, metavar="MANIFEST", help="see docs/commands.md")
+    parser.add_argument(
+        "--report",
+        type=Path,
+        nargs="?",
+        const=Path("report.html"),
+        metavar="PAGE",
+        help="write an HTML page, with the worst clips in it; default report.html",
+    )
 
 
 def run(args: argparse.Namespace, config: Config) -> int:
+    if args.report and args.report.suffix.lower() not in {".html", ".htm"}:
+        raise UsageError("expected a --report that ends in .html")
     recognizer = recognizer_for(config)
     clips = read_manifest(args.manifest)
     if unknown := {clip.intent for clip in clips if clip.intent} - recognizer.intents:
         names = ", ".join(sorted(unknown))
         raise InputError(f"{args.manifest}: the intents lack {names}; name its own with --intents")
-    tally, n_unread = Tally(), 0
-    for clip in clips:
+    tally, trials = Tally(), []
+    for clip in progress(clips, "clip"):
         lengths: list[int] = []
         try:
-            result = recognizer.recognize_blocks(_measured(file_blocks(clip.path), lengths))
+            blocks = _measured(file_blocks(clip.path), lengths)
+            verdict = recognizer.verdict(blocks, keeps_evidence=False)
         except InputError as error:
-            report(error)
-            n_unread += 1
+            with aside():
+                report(error)
             continue
-        outcome = clip.outcome(result.intent, result.slots)
-        tally.add(clip, outcome, sum(lengths) / SAMPLE_RATE)
-        if outcome not in ("right", "ignored") and not args.json:
-            print(f"{outcome.replace('_', ' ')}: {clip.path}: {describe(result)}", flush=True)
+        trials.append(trial := Trial(clip, verdict.result, verdict.check))
+        tally.add(clip, trial.outcome, sum(lengths) / SAMPLE_RATE)
+        if trial.outcome not in ("right", "ignored") and not args.json:
+            with aside():
+                outcome = trial.outcome.replace("_", " ")
+                print(f"{outcome}: {clip.path}: {describe(trial.result)}", flush=True)
+    n_unread = len(clips) - len(trials)
     print(json.dumps(tally.to_dict() | {"unreadable": n_unread}) if args.json else tally)
+    if args.report:
+        from uvplugin.review.report import report_page
+
+        write_whole(args.report, report_page(str(args.manifest), trials, tally, n_unread).encode())
+        report(f"the report is {args.report}")
     return 1 if n_unread else 0
 
 

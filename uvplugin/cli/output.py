@@ -1,14 +1,15 @@
 """Results and problems, worded for people."""
 
-import json
 import sys
-from typing import Any
 
+from uvplugin.errors import InputError
+from uvplugin.grammar.command import describe_command
 from uvplugin.result import Candidate, Result
 
 
 def report(problem: object) -> None:
-    print(f"uvplugin: {problem}", file=sys.stderr, flush=True)
+    for one in problem.each if isinstance(problem, InputError) else [problem]:
+        print(f"uvplugin: {one}", file=sys.stderr, flush=True)
 
 
 def show(result: Result, as_json: bool) -> None:
@@ -23,12 +24,6 @@ def describe(result: Result) -> str:
         offered = result.candidates[: 2 if result.reason == "ambiguous" else 1]
         return f"ask ({result.reason}) {' or '.join(map(_candidate, offered))}"
     return f"reject ({result.reason})"
-
-
-def describe_command(intent: str, slots: dict[str, Any]) -> str:
-    return " ".join(
-        [intent, *(f"{k}={json.dumps(v, ensure_ascii=False)}" for k, v in slots.items())]
-    )
 
 
 def _candidate(candidate: Candidate) -> str:

@@ -4,18 +4,13 @@ import contextlib
 import sys
 from collections.abc import Iterator
 
-import numpy as np
-
-from uvplugin.acoustic.network import SCORE_S
-from uvplugin.audio import SAMPLE_RATE, Samples
+from uvplugin.audio import Samples, peak_db
 from uvplugin.audio.microphone import microphone_blocks
 from uvplugin.cli.output import report
-from uvplugin.endpointer import Endpointer
 from uvplugin.errors import InputError
-from uvplugin.voice.takes import MAX_FILE_S, Take, TakeReader
+from uvplugin.voice.takes import Take, TakeReader, TakeRecorder
 
 N_TRIES = 3
-WAIT_S = 12
 METER_WIDTH, METER_DB = 30, 60
 
 
@@ -28,7 +23,7 @@ def prompted_takes(
         for number in range(1, count + 1):
             for _ in range(N_TRIES):
                 print(f"Say {phrase!r} ({number} of {count})", file=sys.stderr)
-                samples = _record(blocks, Endpointer(reader.detector), pause_s)
+                samples = _record(blocks, TakeRecorder(reader.detector, pause_s))
                 try:
                     yield reader.analyse(samples, "that take")
                     break
@@ -38,21 +33,13 @@ def prompted_takes(
                 return
 
 
-def _record(blocks: Iterator[Samples], endpointer: Endpointer, pause_s: float) -> Samples:
-    """Up to the first such pause after speech; or silence, if nobody speaks in time."""
-    heard = []
+def _record(blocks: Iterator[Samples], recorder: TakeRecorder) -> Samples:
     for block in blocks:
-        heard.append(block)
         show_meter(f"\r{meter(block)}")
-        is_over = [endpointer.pause_steps * SCORE_S >= pause_s for _ in endpointer.steps(block)]
-        if any(is_over) or endpointer.time_s >= (MAX_FILE_S if endpointer.utterance else WAIT_S):
+        if recorder.accept(block):
             break
     show_meter("\n")
-    return np.concatenate(heard)[: MAX_FILE_S * SAMPLE_RATE]
-
-
-def peak_db(samples: Samples) -> float:
-    return float(20 * np.log10(np.abs(samples).max(initial=1e-6)))
+    return recorder.samples
 
 
 def meter(samples: Samples) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from uvplugin.grammar.intents import NO, YES, Block, Intent, Scope, Vocabulary
 from uvplugin.grammar.lexicon import Lexicon
 from uvplugin.grammar.lists import read_literal, read_template
-from uvplugin.yamlfile import data_node
+from uvplugin.yamlnode import data_node
 
 SOURCE = "the built-in answers"
 TEMPLATES = {

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 MAX_STATES = 300_000
+# Determinising may visit this many nodes, and so many more for each. Beyond that it is blowing up.
+MAX_VISITS, VISITS_A_NODE = 300_000, 12
 
 Symbol = TypeVar("Symbol", bound=Hashable)
 Outcome = TypeVar("Outcome", bound=Hashable)
@@ -27,6 +29,7 @@ class Automaton(Generic[Symbol, Outcome]):
         self._arcs: list[list[tuple[Symbol, int]]] = []
         self._jumps: list[list[int]] = []
         self._outcomes: dict[int, Outcome] = {}
+        self._branches: dict[tuple[int, Symbol], int] = {}
         self.node()
 
     def node(self, *sources: int) -> int:
@@ -48,6 +51,15 @@ class Automaton(Generic[Symbol, Outcome]):
             self._arcs[source].append((symbol, node))
         return node
 
+    def branch(self, symbols: Iterable[Symbol]) -> int:
+        """A chain from the start, which shares its beginning with other branches."""
+        node = 0
+        for symbol in symbols:
+            if (node, symbol) not in self._branches:
+                self._branches[node, symbol] = self.chain(node, [symbol])
+            node = self._branches[node, symbol]
+        return node
+
     def end(self, source: int, outcome: Outcome) -> None:
         self._outcomes[self.node(source)] = outcome
 
@@ -66,13 +78,15 @@ class Automaton(Generic[Symbol, Outcome]):
         """One path for each sequence of symbols, so that none is counted twice."""
         subsets: list[tuple[int, ...]] = []
         numbers: dict[tuple[int, ...], int] = {}
+        n_left = MAX_VISITS + VISITS_A_NODE * len(self._arcs)
 
         def number(nodes: Iterable[int]) -> int:
-            useful = (n for n in self.reachable(nodes) if self._arcs[n] or n in self._outcomes)
-            subset = tuple(sorted(useful))
+            nonlocal n_left
+            reached = self.reachable(nodes)
+            if (n_left := n_left - len(reached)) < 0:
+                raise TooLargeError
+            subset = tuple(sorted(n for n in reached if self._arcs[n] or n in self._outcomes))
             if subset not in numbers:
-                if len(subsets) >= MAX_STATES:
-                    raise TooLargeError
                 numbers[subset] = len(subsets)
                 subsets.append(subset)
             return numbers[subset]

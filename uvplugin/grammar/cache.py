@@ -54,7 +54,7 @@ def description(
         if id(values) not in lists:
             content: Any = None
             if isinstance(values, NumberRange):
-                content = [values.numbers, values.multiplier]
+                content = repr(values)
             elif isinstance(values, list):
                 content = [[said(v.template), v.out, v.risk, v.context] for v in values]
                 content.append(used([value.template for value in values], block, False))

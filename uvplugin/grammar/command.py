@@ -99,3 +99,9 @@ def written(words: list[SpokenWord]) -> str:
 def meaning_of(intent: str, slots: dict[str, Any]) -> str:
     """Equal for commands that do the same."""
     return json.dumps([intent, slots], sort_keys=True)
+
+
+def describe_command(intent: str, slots: dict[str, Any]) -> str:
+    return " ".join(
+        [intent, *(f"{k}={json.dumps(v, ensure_ascii=False)}" for k, v in slots.items())]
+    )

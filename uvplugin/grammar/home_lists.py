@@ -4,19 +4,20 @@ import dataclasses
 from collections.abc import Iterator
 from typing import Any
 
+from uvplugin.errors import Mistakes
 from uvplugin.grammar.home import Home, Place, name_key
 from uvplugin.grammar.intents import ListValue, Vocabulary
 from uvplugin.grammar.lexicon import Lexicon
 from uvplugin.grammar.lists import read_literal
-from uvplugin.yamlfile import data_node
+from uvplugin.yamlnode import data_node
 
 SOURCE = "Home Assistant"
 
 Row = tuple[str, str, dict[str, Any]]  # what is said, the slot's value, its context
 
 
-def add_home_lists(vocabulary: Vocabulary) -> None:
-    home, lexicon = vocabulary.scope.home, Lexicon(vocabulary.pronunciations)
+def add_home_lists(vocabulary: Vocabulary, mistakes: Mistakes) -> None:
+    home, lexicon = vocabulary.scope.home, Lexicon(vocabulary.pronunciations, mistakes)
     tables = {"name": _entities(home), "area": _places(home.areas), "floor": _places(home.floors)}
     for name, table in tables.items():
         if not isinstance(values := vocabulary.scope.lists.setdefault(name, []), list):

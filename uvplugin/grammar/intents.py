@@ -1,8 +1,10 @@
 """What the intents files say, once they are read."""
 
+import functools
 from collections import ChainMap
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from decimal import Decimal
 from pathlib import Path
 from typing import Any, Literal
 
@@ -10,7 +12,7 @@ from hassil.expression import Expression
 from hassil.util import check_excluded_context, check_required_context
 
 from uvplugin.grammar.home import Home
-from uvplugin.yamlfile import Node
+from uvplugin.yamlnode import Node
 
 Risk = Literal["low", "normal", "high"]
 RISKS: tuple[Risk, ...] = ("low", "normal", "high")
@@ -48,9 +50,23 @@ class Wildcard:
 
 @dataclass(frozen=True)
 class NumberRange:
-    numbers: tuple[float, ...]
+    first: Decimal
+    last: Decimal
+    step: Decimal
+    n_steps: int
+    n_parts: int  # each step is followed by this many fractions of 1, less one
     multiplier: float | None
-    source: Node = field(compare=False)
+    source: Node = field(compare=False, repr=False)
+
+    @functools.cached_property
+    def numbers(self) -> list[float]:
+        """A whole number is an int."""
+        exact = (
+            self.first + at * self.step + Decimal(part) / self.n_parts
+            for at in range(self.n_steps)
+            for part in range(self.n_parts)
+        )
+        return [float(n) if n % 1 else int(n) for n in dict.fromkeys(exact) if n <= self.last]
 
 
 SlotList = list[ListValue] | NumberRange | Wildcard

@@ -6,50 +6,79 @@ import re
 from collections.abc import Mapping
 
 from uvplugin.acoustic.phones import PHONE_IDS, PHONES, Pronunciation
-from uvplugin.errors import InputError
+from uvplugin.errors import Mistakes
 from uvplugin.grammar.dictionary import Dictionary
 from uvplugin.grammar.spelling import Speller
 from uvplugin.grammar.spoken import (
     MAX_FORMS,
     Phrase,
     UnspeakableError,
+    plain,
     spoken_forms,
     written_key,
 )
-from uvplugin.yamlfile import Node, data_node
+from uvplugin.yamlnode import Node
 
-MAX_WORD_CHARS = 60
 SUFFIX_S = "'s"  # what follows the slot in "{name}'s" or "{name}s"
+_ENDINGS = dict.fromkeys(("P", "T", "K", "F", "TH"), "S") | dict.fromkeys(
+    ("S", "Z", "SH", "ZH", "CH", "JH"), "IH Z"
+)
 
 _dictionary = functools.cache(Dictionary)
 _speller = functools.cache(Speller)
 
 
 class Lexicon:
-    def __init__(self, overrides: Mapping[str, list[Node]]) -> None:
+    def __init__(
+        self, overrides: Mapping[str, list[Node]], mistakes: Mistakes | None = None
+    ) -> None:
+        """Raises InputError for unusable overrides, unless ``mistakes`` is there to note them."""
         self._overrides = overrides
         self._known = {SUFFIX_S: tuple(_phones(names) for names in ("Z", "S", "IH Z"))}
-        self._known |= {
-            word: tuple(dict.fromkeys(p for node in nodes for p in self._reading(node)))
-            for word, nodes in overrides.items()
-        }
+        given: dict[str, dict[Pronunciation, None]] = {word: {} for word in overrides}
+        noted = Mistakes() if mistakes is None else mistakes
+        for word, nodes in overrides.items():
+            for node in nodes:
+                with noted.noting():
+                    given[word] |= dict.fromkeys(self._reading(node))
+        if mistakes is None:
+            noted.stop()
+        # "Büro" also serves in "Büro-Lampe", whose words have lost their accents.
+        self._given = {plain(word): tuple(readings) for word, readings in given.items()}
+        self._given |= {word: tuple(readings) for word, readings in given.items()}
+        self._known |= self._given
 
     def spoken_forms(self, token: str, source: Node) -> list[Phrase]:
-        return [(key,)] if (key := written_key(token)) in self._overrides else _forms(token, source)
+        try:
+            return self._forms(token)
+        except UnspeakableError as error:
+            raise source.error(str(error)) from error
+
+    def problems(self, text: str) -> list[str]:
+        """With each word that cannot be said."""
+        found = []
+        for token in text.split():
+            try:
+                self._forms(token)
+            except UnspeakableError as error:
+                found.append(str(error))
+        return found
 
     def can_say(self, text: str) -> bool:
-        source = data_node("", text)
-        try:
-            forms = [form for token in text.split() for form in self.spoken_forms(token, source)]
-        except InputError:
-            return False
-        return any(forms)
+        """Whether all of it can be said, and that is more than nothing."""
+        return not self.problems(text) and any(any(self._forms(t)) for t in text.split())
+
+    def is_guessed(self, word: str) -> bool:
+        return word not in self._given and word != SUFFIX_S and not _from_dictionary(word)
 
     def pronunciations(self, word: str) -> tuple[Pronunciation, ...]:
         """Of a word from ``spoken_forms``."""
         if word not in self._known:
-            self._known[word] = _dictionary().lookup(word) or _guess(word)
+            self._known[word] = _from_dictionary(word) or _guess(word)
         return self._known[word]
+
+    def _forms(self, token: str) -> list[Phrase]:
+        return [(key,)] if (key := written_key(token)) in self._overrides else spoken_forms(token)
 
     def _reading(self, node: Node) -> list[Pronunciation]:
         text = node.text().strip()
@@ -58,27 +87,32 @@ class Lexicon:
             if not names.strip() or not set(names.split()) <= set(PHONES[1:]):
                 raise node.expected(f"phones between slashes, from: {' '.join(PHONES[1:])}")
             return [_phones(names)]
-        words = [word for token in text.split() for word in _forms(token, node)[0]]
+        try:
+            words = [word for token in text.split() for word in spoken_forms(token)[0]]
+        except UnspeakableError:
+            words = []
         if not words:
             raise node.expected("a respelling, or phones between slashes")
         choices = itertools.product(*map(self.pronunciations, words))
         return [sum(parts, ()) for parts in itertools.islice(choices, MAX_FORMS)]
 
 
-def _forms(token: str, source: Node) -> list[Phrase]:
-    if len(token) > MAX_WORD_CHARS:
-        raise source.error(f"expected at most {MAX_WORD_CHARS} characters in a word")
-    try:
-        return spoken_forms(token)
-    except UnspeakableError as error:
-        message = f"cannot say {token!r}; expected Latin letters or an entry in 'pronunciations'"
-        raise source.error(message) from error
+@functools.lru_cache(maxsize=8192)
+def _from_dictionary(word: str) -> tuple[Pronunciation, ...]:
+    """A possessive that it lacks is made from the name."""
+    if (found := _dictionary().lookup(word)) or not word.endswith(SUFFIX_S):
+        return found
+    return tuple(
+        stem + _phones(_ENDINGS.get(PHONES[stem[-1]], "Z"))
+        for stem in _dictionary().lookup(word.removesuffix(SUFFIX_S))
+    )
 
 
 def _phones(names: str) -> Pronunciation:
     return tuple(PHONE_IDS[name] for name in names.split())
 
 
+@functools.lru_cache(maxsize=8192)
 def _guess(word: str) -> tuple[Pronunciation, ...]:
     if re.search("[aeiouy]", word) and (guesses := _speller().guess(word)):
         return guesses

@@ -2,11 +2,15 @@
 
 import dataclasses
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from uvplugin.errors import InputError
+from hassil.expression import TextChunk
+
+from uvplugin.errors import InputError, Mistakes
+from uvplugin.grammar.faults import find_faults
+from uvplugin.grammar.files import intents_files
 from uvplugin.grammar.home import Home, name_key
 from uvplugin.grammar.home_lists import add_home_lists
 from uvplugin.grammar.intents import (
@@ -21,37 +25,15 @@ from uvplugin.grammar.intents import (
     Template,
     Vocabulary,
 )
-from uvplugin.grammar.lists import (
-    read_list,
-    read_literal,
-    read_risk,
-    read_template,
-    read_values,
-    section,
-)
-from uvplugin.grammar.recordings import read_recording, voice_folder
+from uvplugin.grammar.lists import read_list
+from uvplugin.grammar.recordings import read_recording
 from uvplugin.grammar.references import unserved
+from uvplugin.grammar.shape import INTENTS_FILE
 from uvplugin.grammar.spoken import written_key
 from uvplugin.grammar.stock import stock_english
-from uvplugin.yamlfile import Node, one_of, read_yaml
-
-# After the keys that we use come Home Assistant's own that do not change what is heard or meant.
-_FILE_KEYS = (
-    *("language", "intents", "lists", "expansion_rules", "skip_words", "pronunciations"),
-    *("groups", "risks", "responses", "settings"),
-)
-_BLOCK_KEYS = (
-    *("sentences", "recordings", "text", "slots", "lists", "expansion_rules"),
-    *("requires_context", "excludes_context", "response"),
-    *("metadata", "settings", "required_keywords", "inferred_domain", "name_domains"),
-)
-_OPTIONS = {
-    "risk": read_risk,
-    "confirm": Node.flag,
-    "urgent": Node.flag,
-    "group": Node.text,
-    "question": Node.text,
-}
+from uvplugin.shapes import Fields
+from uvplugin.yamlfile import parse_yaml, yaml_bytes
+from uvplugin.yamlnode import Node, one_of
 
 
 class Assist(NamedTuple):
@@ -62,11 +44,21 @@ class Assist(NamedTuple):
 
 
 def load_vocabulary(
-    paths: Iterable[Path], may_be_empty: bool = False, assist: Assist | None = None
+    paths: Iterable[Path],
+    may_be_empty: bool = False,
+    assist: Assist | None = None,
+    drafts: Mapping[Path, bytes] | None = None,
 ) -> Vocabulary:
-    """From files, and folders read recursively. All files share their lists and rules."""
-    paths = list(paths)
-    vocabulary = read_vocabulary(map(read_yaml, intents_files(paths)), assist)
+    """From files, and folders read recursively. All files share their lists and rules.
+
+    ``drafts`` stand in for what some of the files hold. The error has every mistake.
+    """
+    paths, mistakes, roots = list(paths), Mistakes(), []
+    for file in intents_files(paths):
+        with mistakes.noting():
+            data = drafts[file] if drafts and file in drafts else yaml_bytes(file)
+            roots.append(parse_yaml(file, data, mistakes))
+    vocabulary = read_vocabulary(roots, assist, mistakes=mistakes)
     if not vocabulary.blocks and not may_be_empty:
         raise no_commands(paths)
     return vocabulary
@@ -77,14 +69,14 @@ def no_commands(paths: Iterable[Path]) -> InputError:
     return InputError(f"{where}: no commands; expected YAML with 'intents' and their sentences")
 
 
-def intents_files(paths: Iterable[Path]) -> list[Path]:
-    return list({file.resolve(): file for path in paths for file in _yaml_files(path)}.values())
-
-
 def read_vocabulary(
-    files: Iterable[Node], assist: Assist | None = None, without_takes: Collection[Path] = ()
+    files: Iterable[Node],
+    assist: Assist | None = None,
+    without_takes: Collection[Path] = (),
+    mistakes: Mistakes | None = None,
 ) -> Vocabulary:
-    reader = _Reader(assist.home if assist else Home(), without_takes)
+    mistakes = Mistakes() if mistakes is None else mistakes
+    reader = _Reader(assist.home if assist else Home(), without_takes, mistakes)
     for root in files:
         reader.read_file(root)
     if assist:
@@ -92,61 +84,55 @@ def read_vocabulary(
             reader.read_file(stock, is_stock=True)
         elif assist.stock_sentences:
             raise InputError.lacking("stock_sentences", "home-assistant")
-        add_home_lists(reader.vocabulary)
+        add_home_lists(reader.vocabulary, mistakes)
     return reader.finish()
 
 
-def _yaml_files(path: Path) -> list[Path]:
-    if not path.is_dir():
-        return [path, *(_yaml_files(own) if (own := voice_folder(path)).is_dir() else [])]
-    return sorted(
-        file
-        for file in path.rglob("*")
-        if file.suffix.lower() in {".yaml", ".yml"}
-        and not any(part.startswith(".") for part in file.relative_to(path).parts)
-    )
-
-
 class _Reader:
-    def __init__(self, home: Home, without_takes: Collection[Path]) -> None:
+    """A value of None is one whose mistake has been noted."""
+
+    def __init__(self, home: Home, without_takes: Collection[Path], mistakes: Mistakes) -> None:
         self.vocabulary = Vocabulary(scope=Scope(home=home))
         self._without_takes = without_takes
-        self._with_data: set[str] = set()
-        self._intents: dict[str, Node] = {}
+        self._mistakes = mistakes
+        self._without_data: dict[str, Node | None] = {}
         self._groups: dict[str, Node] = {}
         self._risks: dict[str, Node] = {}
 
     def read_file(self, root: Node, is_stock: bool = False) -> None:
         """The stock file comes last, and yields to the user's."""
-        vocabulary, entries = self.vocabulary, root.mapping(_FILE_KEYS)
-        self._read_scope(entries, vocabulary.scope, is_stock)
-        if skip_words := entries.get("skip_words"):
-            vocabulary.skip_words += map(read_literal, skip_words.sequence())
-        self._read_tables(entries)
-        said: list[Template | Recording] = []
-        for name, node in section(entries, "intents").items():
-            blocks = self._read_intent(name, node, is_stock)
-            (vocabulary.answers if name in ANSWERS else vocabulary.blocks).extend(blocks)
-            said += (sentence for block in blocks for sentence in block.sentences)
-        language = entries.get("language")
-        if language and not re.match(r"(?i)en($|[-_])", language.text()):
-            is_recorded = "intents" in entries and all(isinstance(s, Recording) for s in said)
-            if not is_recorded:
-                raise language.expected("'en' (in other languages, give commands as 'recordings')")
+        vocabulary, file = self.vocabulary, INTENTS_FILE.read(root, self._mistakes) or Fields(root)
+        intents = _entries(file, "intents")
+        blocks = [block for _, fields, _ in intents for block in fields.get("data") or []]
+        language = file.get("language")
+        is_recorded = intents and not any(block.get("sentences") for block in blocks)
+        if language and not is_recorded and not re.match("(?i)en($|[-_]|glish)", language.text()):
+            cure = "typed sentences must be English; give other languages as 'recordings'"
+            self._mistakes.add(language.error(f"expected 'en', found {language.text()!r}: {cure}"))
+            self._mistakes.unread[root.path] = ""
+            return
+        self._read_scope(file, vocabulary.scope, is_stock)
+        vocabulary.skip_words += file.get("skip_words") or []
+        self._read_tables(file)
+        for name, fields, _ in intents:
+            found = self._read_intent(name, fields, is_stock)
+            (vocabulary.answers if name in ANSWERS else vocabulary.blocks).extend(found)
 
     def finish(self) -> Vocabulary:
         """The checks that need every file."""
-        vocabulary, scope = self.vocabulary, self.vocabulary.scope
-        for name, node in self._intents.items():
-            if name not in self._with_data:
-                raise node.error(f"expected the key 'data' for {name}, here or in another file")
+        vocabulary, scope, add = self.vocabulary, self.vocabulary.scope, self._mistakes.add
+        for name, given in self._without_data.items():
+            if given:
+                add(given.lacks(f"expected the key 'data' for {name}, here or in another file"))
         for name in ANSWERS:
             vocabulary.intents.pop(name, None)
         groups = {DEFAULT_GROUP, *filter(None, (i.group for i in vocabulary.intents.values()))}
         for name, node in self._groups.items():
             if name not in groups:
-                raise node.error(f"no intent is in {name!r}; expected {one_of(name, groups)}")
+                add(node.lacks(f"no intent is in {name!r}; expected {one_of(name, groups)}"))
         vocabulary.groups = dict.fromkeys(sorted(groups), True) | vocabulary.groups
+        find_faults(vocabulary, self._mistakes)
+        self._mistakes.stop()
         if self._risks:
             known = set(map(name_key, _slot_values(vocabulary)))
             vocabulary.notes += (
@@ -157,81 +143,91 @@ class _Reader:
         vocabulary.notes += unserved(vocabulary, stock=False)
         return vocabulary
 
-    def _read_tables(self, entries: dict[str, Node]) -> None:
-        vocabulary, risks = self.vocabulary, self.vocabulary.scope.risks
-        for word, readings in section(entries, "pronunciations").items():
-            if len(word.split()) != 1 or not written_key(word):
-                raise readings.error(f"expected one word before the colon, found {word!r}")
-            if not readings.sequence():
-                raise readings.expected("a respelling, or phones between slashes")
-            vocabulary.pronunciations.setdefault(written_key(word), []).extend(readings.sequence())
-        for name, node in section(entries, "groups").items():
+    def _read_tables(self, file: Fields) -> None:
+        vocabulary, risks, add = self.vocabulary, self.vocabulary.scope.risks, self._mistakes.add
+        for word, readings, node in _entries(file, "pronunciations"):
+            if len(word.split()) != 1:
+                add(node.error(f"expected one word before the colon, found {word!r}"))
+            vocabulary.pronunciations.setdefault(written_key(word), []).extend(readings)
+        for name, is_on, node in _entries(file, "groups"):
             self._groups[name] = node
-            if vocabulary.groups.setdefault(name, node.flag()) != node.flag():
-                raise node.error(f"expected the same for the group {name} in every file")
-        for name, node in section(entries, "risks").items():
+            if vocabulary.groups.setdefault(name, is_on) != is_on:
+                add(node.error(f"expected the same for the group {name} in every file"))
+        for name, risk, node in _entries(file, "risks"):
             self._risks[name] = node
-            given = read_risk(node), risks.get(name_key(name), "low")
-            risks[name_key(name)] = max(given, key=RISKS.index)
-        for intent, node in section(section(entries, "responses"), "intents").items():
-            for key, text in node.mapping().items():
-                template = text.value()
+            risks[name_key(name)] = max(risk, risks.get(name_key(name), "low"), key=RISKS.index)
+        for intent, replies, _ in _entries(file.get("responses") or {}, "intents"):
+            for key, template in replies.items():
                 vocabulary.responses.setdefault((intent, key), str(template or ""))
 
-    def _read_intent(self, name: str, node: Node, is_stock: bool) -> list[Block]:
+    def _read_intent(self, name: str, fields: Fields, is_stock: bool) -> list[Block]:
         intent = self.vocabulary.intents.setdefault(name, Intent(name))
-        self._intents.setdefault(name, node)
-        options = node.mapping(("data", *_OPTIONS))
-        data = options.pop("data", None)
-        for key, option in options.items():
-            if getattr(intent, key) not in (None, value := _OPTIONS[key](option)):
-                raise option.error(f"expected the same {key} for {name} in every file")
+        for key, value in fields.items():
+            if key == "data" or value is None:
+                continue
+            if getattr(intent, key) not in (None, value):
+                wanted = f"expected the same {key} for {name} in every file"
+                self._mistakes.add(fields.nodes[key].error(wanted))
             setattr(intent, key, value)
-        if data is None:
-            return []
-        if not data.sequence():
-            raise node.error("expected at least one entry with 'sentences' under 'data'")
-        self._with_data.add(name)
-        blocks = (self._read_block(entry, intent, is_stock) for entry in data.sequence())
+        first = self._without_data.setdefault(name, fields.node)
+        self._without_data[name] = None if "data" in fields else first
+        blocks = []
+        for entry in fields.get("data") or []:
+            with self._mistakes.noting():
+                blocks.append(self._read_block(entry, intent, is_stock))
         return [block for block in blocks if block.sentences]
 
-    def _read_block(self, node: Node, intent: Intent, is_stock: bool) -> Block:
-        entries, shared = node.mapping(_BLOCK_KEYS), self.vocabulary.scope
+    def _read_block(self, fields: Fields, intent: Intent, is_stock: bool) -> Block:
+        shared = self.vocabulary.scope
         scope = dataclasses.replace(
             shared, rules=shared.rules.new_child(), lists=shared.lists.new_child()
         )
-        self._read_scope(entries, scope, is_stock)
-        typed = entries["sentences"].sequence() if "sentences" in entries else []
-        sentences: list[Template | Recording] = list(map(read_template, typed))
+        self._read_scope(fields, scope, is_stock)
+        sentences: list[Template | Recording] = list(fields.get("sentences") or [])
         if not is_stock:
-            intent.typed += map(Node.text, typed)
-        if "recordings" in entries:
-            text = entries["text"].text() if "text" in entries else intent.name
-            if recording := read_recording(entries["recordings"], text, self._without_takes):
+            intent.typed += (sentence.source.text() for sentence in sentences)
+        if "recordings" in fields:
+            takes, text = fields["recordings"] or [], fields.get("text") or intent.name
+            if recording := read_recording(takes, text, self._without_takes, self._mistakes):
                 sentences.append(recording)
-        elif "text" in entries:
-            raise entries["text"].error("expected 'text' only beside 'recordings'")
-        elif not sentences:
-            raise node.error("expected at least one sentence under 'sentences', or 'recordings'")
-        conditions = Conditions(
-            read_values(entries, "requires_context"), read_values(entries, "excludes_context")
+        elif "text" in fields:
+            raise fields.nodes["text"].error("expected 'text' only beside 'recordings'")
+        elif not ("sentences" in fields and fields.nodes["sentences"].sequence()):
+            raise fields.node.lacks(
+                "expected at least one sentence under 'sentences', or 'recordings'"
+            )
+        required, excluded, fixed = (
+            dict(fields.get(key) or {}) for key in ("requires_context", "excludes_context", "slots")
         )
-        slots = dict.fromkeys(conditions.slots) | read_values(entries, "slots")
-        response = str(entries["response"].value()) if "response" in entries else "default"
+        conditions = Conditions(required, excluded)
+        slots = dict.fromkeys(conditions.slots) | fixed
+        response = str(fields.get("response", "default"))
         return Block(intent, sentences, slots, scope, conditions, response, is_stock)
 
-    def _read_scope(self, entries: dict[str, Node], scope: Scope, is_stock: bool) -> None:
-        rules, lists = scope.rules.maps[0], scope.lists.maps[0]
-        for name, node in section(entries, "expansion_rules").items():
-            known = rules.setdefault(name, read_template(node))
-            if known.source.text() != node.text() and not is_stock:
-                raise node.error(f"expected one rule <{name}>; {known.source.place} has another")
-        for name, node in section(entries, "lists").items():
-            new, old = read_list(node, self._without_takes), lists.get(name)
-            if isinstance(old, list) and isinstance(new, list):
-                old += new
-            elif lists.setdefault(name, new) != new and not is_stock:
-                raise node.error(f"expected one list {{{name}}}; an earlier file has another")
+    def _read_scope(self, fields: Fields, scope: Scope, is_stock: bool) -> None:
+        """A rule or a list with a mistake is still defined, so that no other mistakes follow."""
+        rules, lists, add = scope.rules.maps[0], scope.lists.maps[0], self._mistakes.add
+        given = fields.get("expansion_rules") or Fields(fields.node)
+        for name, rule in given.items():
+            node = given.nodes[name]
+            known = rules.setdefault(name, rule or Template(TextChunk("unusable"), node))
+            if rule and known.source.node.value != node.node.value and not is_stock:
+                add(node.error(f"expected one rule <{name}>; {known.source.place} has another"))
+        for name, entry, node in _entries(fields, "lists"):
+            with self._mistakes.noting():
+                new, old = read_list(entry, self._without_takes, self._mistakes), lists.get(name)
+                if isinstance(old, list) and isinstance(new, list):
+                    old += new
+                elif lists.setdefault(name, new) != new and not is_stock:
+                    add(node.error(f"expected one list {{{name}}}; an earlier file has another"))
+        for name in fields.get("lists") or {}:
+            lists.setdefault(name, [])
+
+
+def _entries(fields: Mapping[str, Any], key: str) -> list[tuple[str, Any, Node]]:
+    """The usable ones of a section, each with its name and its place."""
+    section: Any = fields.get(key) or {}
+    return [(name, v, section.nodes[name]) for name, v in section.items() if v is not None]
 
 
 def _slot_values(vocabulary: Vocabulary) -> Iterable[object]:

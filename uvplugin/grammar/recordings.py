@@ -1,11 +1,11 @@
 """Where takes lie: the ``recordings`` key, and the folder that uvplugin itself writes to."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from uvplugin.errors import TakeError
+from uvplugin.errors import Mistakes, TakeError
 from uvplugin.grammar.intents import Recording
-from uvplugin.yamlfile import Node
+from uvplugin.yamlnode import Node
 
 MAX_TAKES = 20
 AUDIO_SUFFIXES = {".wav", ".flac", ".ogg", ".opus", ".mp3"}
@@ -21,17 +21,19 @@ def takes_in(folder: Path) -> list[Path]:
     return sorted(files, key=lambda file: (len(file.name), file.name))
 
 
-def read_recording(node: Node, text: str, without: Collection[Path]) -> Recording | None:
-    """None if all its takes are among ``without``."""
+def read_recording(
+    files: Sequence[Node], text: str, without: Collection[Path], mistakes: Mistakes
+) -> Recording | None:
+    """None if all its takes are missing, or among ``without``."""
     takes: dict[Path, Path] = {}
-    for item in node.sequence():
+    for item in files:
         if (path := item.file()) in without:
             continue
         if not (found := takes_in(path) if path.is_dir() else [path] * path.exists()):
             problem = "holds no takes" if path.is_dir() else "does not exist"
             wanted = "expected an audio file, or a folder of them"
-            raise TakeError(f"{item.place}: {path} {problem}; {wanted}", path)
+            mistakes.add(TakeError(f"{item.place}: {path} {problem}; {wanted}", path, item.line))
         takes |= {take.resolve(): take for take in found if take not in without}
-    if len(takes) > MAX_TAKES or not node.sequence():
-        raise node.error(f"expected 1 to {MAX_TAKES} takes of one phrase, found {len(takes)}")
-    return Recording(tuple(takes.values()), text, node) if takes else None
+    if len(takes) > MAX_TAKES:
+        raise files[0].error(f"expected 1 to {MAX_TAKES} takes of one phrase, found {len(takes)}")
+    return Recording(tuple(takes.values()), text, files[0]) if takes else None

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable
 
-from hassil.expression import Expression, Group, ListReference, RuleReference
+from hassil.expression import Expression, Group, ListReference, RuleReference, TextChunk
 
 from uvplugin.grammar.intents import Recording, Scope, SlotList, Template, Vocabulary, Wildcard
+from uvplugin.yamlnode import Node
 
 
 def references(
@@ -26,6 +27,32 @@ def references(
     return rules, lists
 
 
+def written_tokens(
+    vocabulary: Vocabulary, templates: Iterable[Template] | None = None
+) -> dict[str, Node]:
+    """Each with the first template that has it: of these, or of all that the user's use."""
+    if templates is None:
+        used: dict[int, Iterable[Template | Recording]] = {0: vocabulary.skip_words}
+        for block in (block for block in vocabulary.blocks if not block.is_stock):
+            rules, lists = references(block.sentences, block.scope)
+            used[id(block)] = [*block.sentences, *rules.values()]
+            for values in lists.values():
+                if isinstance(values, list) and id(values) not in used:
+                    used[id(values)] = [value.template for value in values]
+        templates = (one for some in used.values() for one in some if isinstance(one, Template))
+    found: dict[str, Node] = {}
+    for template in templates:
+        todo = [template.expression]
+        while todo:
+            match todo.pop():
+                case Group(items=items):
+                    todo += reversed(items)
+                case TextChunk(text=text):
+                    for token in text.split():
+                        found.setdefault(token, template.source)
+    return found
+
+
 def unserved(vocabulary: Vocabulary, stock: bool) -> list[str]:
     """A line for each of the user's sentences, or the stock ones, that cannot be heard in full."""
     lines = []
@@ -33,7 +60,7 @@ def unserved(vocabulary: Vocabulary, stock: bool) -> list[str]:
         for sentence in block.sentences:
             for name, values in references([sentence], block.scope)[1].items():
                 if isinstance(values, Wildcard) or not (values or stock):
-                    why = "a wildcard" if values else "empty until Home Assistant gives names"
+                    why = "a wildcard" if values else "which is empty"
                     said = f"{block.intent.name} {sentence.source.text()!r}"
                     lines.append(
                         f"{sentence.source.place}: {said} is not heard with {{{name}}}, {why}"

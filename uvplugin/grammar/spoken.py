@@ -4,12 +4,14 @@ import functools
 import itertools
 import re
 import unicodedata
+from decimal import Decimal
 
 from unicode_rbnf import FormatPurpose, RbnfEngine
 
 Phrase = tuple[str, ...]
 
 MAX_FORMS = 64
+MAX_WORD_CHARS = 60
 _SYMBOLS: dict[str, list[Phrase]] = {
     "%": [("percent",)],
     "&": [("and",)],
@@ -17,12 +19,23 @@ _SYMBOLS: dict[str, list[Phrase]] = {
     "@": [("at",)],
     "°": [("degrees",)],
     "#": [("number",), ()],
+    "=": [("equals",)],
+    "\u00d7": [("by",), ("times",)],
 }
+_MONEY = {"$": "dollar", "£": "pound", "€": "euro"}
+_PARTS: dict[str, list[Phrase]] = {
+    "5": [("a", "half")],
+    "25": [("a", "quarter")],
+    "75": [("three", "quarters")],
+}
+_ROMAN = {"II": 2, "III": 3, "IV": 4, "VI": 6, "VII": 7, "VIII": 8}
 _PIECES = re.compile(
     r"(?P<ordinal>\d{1,9})(?i:st|nd|rd|th)\b"
-    r"|(?P<number>(?:^-)?\d+(?:,\d{3}(?!\d))*(?:\.\d+)?)"
+    r"|(?P<time>\d\d?:00)(?![\d:])"
+    r"|(?P<money>[$£€]\d{1,9}(?![\d.,]\d))"
+    r"|(?P<number>(?:^-)?(?:\d+(?:,\d{3}(?!\d))*(?:\.\d+)?|^\.\d+))"
     r"|(?P<letters>[A-Z]{2,}(?![a-z])(?:'[a-zA-Z]+)?|[A-Za-z][a-z]*(?:'[a-zA-Z]+)*)"
-    r"|(?P<symbol>[%&+@°#])"
+    r"|(?P<symbol>[%&+@°#=\u00d7])"
     r"|(?P<foreign>[^\W_])"
 )
 # Letters that are not an accent on another.
@@ -36,7 +49,19 @@ _LATIN = str.maketrans(
         "œ": "oe",
         "ł": "l",
         "Ł": "L",
+        "đ": "d",
+        "Đ": "D",
+        "ð": "th",
+        "þ": "th",
+        "Þ": "Th",
+        "\u0131": "i",
         "\u2019": "'",
+        "\u2212": "-",
+        "½": ".5",
+        "¼": ".25",
+        "¾": ".75",
+        "™": "",
+        "\u2139": "",
     }
 )
 
@@ -49,15 +74,32 @@ class UnspeakableError(ValueError):
 def written_key(token: str) -> str:
     """What ``pronunciations`` is looked up by: no case, and no punctuation at the ends."""
     token = unicodedata.normalize("NFC", token).lower().replace("\u2019", "'")
-    return re.sub(r"^\W+|\W+$", "", token)
+    return re.sub(r"^\W+|\W+$", "", token) or token.replace("\ufe0f", "")
+
+
+def plain(token: str) -> str:
+    """Without accents."""
+    letters = unicodedata.normalize("NFKD", token.translate(_LATIN))
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+
+
+def unsaid(token: str) -> str:
+    """The emoji and other signs that ``spoken_forms`` passes over, punctuation apart."""
+    return "".join(
+        c for c in _PIECES.sub("", plain(token)) if unicodedata.category(c) in {"So", "Sc"}
+    )
 
 
 @functools.lru_cache(maxsize=8192)
 def spoken_forms(token: str) -> list[Phrase]:
     """For text without spaces. Punctuation alone is said as nothing."""
-    letters = unicodedata.normalize("NFKD", token.translate(_LATIN))
-    plain = "".join(letter for letter in letters if not unicodedata.combining(letter))
-    choices = [_piece_forms(piece) for piece in _PIECES.finditer(plain)]
+    if len(token) > MAX_WORD_CHARS:
+        raise UnspeakableError(f"expected at most {MAX_WORD_CHARS} characters in a word")
+    pieces = list(_PIECES.finditer(plain(token)))
+    if any(piece.lastgroup == "foreign" for piece in pieces):
+        cures = "English in Latin letters, an entry in 'pronunciations', or 'recordings'"
+        raise UnspeakableError(f"cannot say {token!r}; expected {cures} instead of a sentence")
+    choices = list(map(_piece_forms, pieces))
     return [sum(parts, ()) for parts in itertools.islice(itertools.product(*choices), MAX_FORMS)]
 
 
@@ -66,7 +108,7 @@ def number_forms(number: float) -> list[Phrase]:
     if number < 0:
         return [(sign, *form) for sign in ("minus", "negative") for form in number_forms(-number)]
     if number != int(number):
-        return _decimal_forms(int(number), str(number).partition(".")[2])
+        return _decimal_forms(int(number), f"{Decimal(str(number)):f}".partition(".")[2])
     forms = [_words(int(number))]
     hundreds, rest = divmod(int(number), 100)
     if 10 < hundreds < 100 and hundreds % 10:
@@ -77,19 +119,32 @@ def number_forms(number: float) -> list[Phrase]:
     return forms + [("a", *form[1:]) for form in forms if hundreds and form[0] == "one"]
 
 
+def ordinal_forms(number: float) -> list[Phrase]:
+    """None for a number that is not whole, or is negative."""
+    if number < 0 or number != int(number):
+        return []
+    last = _words(int(number), FormatPurpose.ORDINAL)[-1]
+    return [(*form[:-1], last) for form in number_forms(number)]
+
+
 def _piece_forms(piece: re.Match[str]) -> list[Phrase]:
     text = piece[0]
     match piece.lastgroup:
         case "ordinal":
-            return [_words(int(piece["ordinal"]), FormatPurpose.ORDINAL)]
+            return ordinal_forms(int(piece["ordinal"]))
+        case "time":
+            hour = _words(int(text[:-3]))
+            return [(*hour, "o'clock"), hour, (*hour, "hundred")]
+        case "money":
+            unit = _MONEY[text[0]] + "s" * (int(text[1:]) != 1)
+            return [(*form, unit) for form in number_forms(int(text[1:]))]
         case "number":
             return _digits_forms(text.replace(",", ""))
         case "symbol":
             return _SYMBOLS[text]
-        case "letters":
-            may_be_initials = text.isupper() and text.isalpha() and 1 < len(text) <= 4
-            return [(text.lower(),), *([tuple(text.lower())] if may_be_initials else [])]
-    raise UnspeakableError(text)
+    may_be_initials = text.isupper() and text.isalpha() and 1 < len(text) <= 4
+    numeral = [_words(_ROMAN[text])] if text in _ROMAN else []
+    return [*numeral, (text.lower(),), *([tuple(text.lower())] if may_be_initials else [])]
 
 
 def _digits_forms(digits: str) -> list[Phrase]:
@@ -100,7 +155,7 @@ def _digits_forms(digits: str) -> list[Phrase]:
     if len(whole) > 9 or (len(whole) > 1 and whole[0] == "0"):
         return _one_by_one(whole + decimals)
     if decimals:
-        return _decimal_forms(int(whole), decimals)
+        return _decimal_forms(int(whole or 0), decimals)
     forms = number_forms(int(whole))
     if len(whole) in (3, 4) and whole[-2] != "0":
         forms.append(_words(int(whole[:-2])) + _words(int(whole[-2:])))
@@ -110,9 +165,10 @@ def _digits_forms(digits: str) -> list[Phrase]:
 def _decimal_forms(whole: int, decimals: str) -> list[Phrase]:
     endings = [("point", *form) for form in _one_by_one(decimals)]
     forms = [start + ending for start in number_forms(whole) for ending in endings]
-    if decimals == "5" and whole:
-        forms += [(*start, "and", "a", "half") for start in number_forms(whole)]
-    return forms if whole else forms + endings
+    parts = _PARTS.get(decimals, [])
+    if whole:
+        return forms + [(*start, "and", *part) for start in number_forms(whole) for part in parts]
+    return forms + endings + parts + [part[1:] for part in parts if part[0] == "a"]
 
 
 def _one_by_one(digits: str) -> list[Phrase]:

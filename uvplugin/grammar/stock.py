@@ -2,7 +2,7 @@
 
 import functools
 
-from uvplugin.yamlfile import Node, data_node
+from uvplugin.yamlnode import Node, data_node
 
 SOURCE = "home-assistant-intents"
 

@@ -5,7 +5,7 @@ import itertools
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 
 from hassil.expression import (
     Alternative,
@@ -32,13 +32,14 @@ from uvplugin.grammar.intents import (
 )
 from uvplugin.grammar.lexicon import SUFFIX_S, Lexicon
 from uvplugin.grammar.lists import number_range
-from uvplugin.grammar.spoken import number_forms
-from uvplugin.yamlfile import Node, one_of
+from uvplugin.grammar.spoken import number_forms, ordinal_forms
+from uvplugin.yamlnode import Node
 
-MAX_PERMUTED = 8
 MAX_SPELLINGS = 4096  # of one word with optional parts, or one list value without ``out``
 MAX_STEPS = 200_000  # parts of one template, with its rules expanded
-_AFTER_SLOT = "\0"
+# What an unfinished word begins with after a list, a number, and a number as an ordinal.
+_AFTER_LIST, _AFTER_NUMBER, _AFTER_ORDINAL = _AFTER = "\0", "\1", "\2"
+_ORDINAL_ENDING = re.compile(r".(?i:st|nd|rd|th)\W*")
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +49,7 @@ class Slot:
     name: str | None  # None: what is said there is not reported
     values: list[ListValue] | NumberRange
     scope: Scope
+    is_ordinal: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,6 +65,7 @@ DECOY = Value(None, None)  # marks a path that must not be acted on
 Words = Automaton[str | Slot | Recording, Block | Value | None]
 # hassil's chunks are not words ("light[s]"), so each node is keyed by its unfinished word.
 Frontier = dict[str, int]
+End = TypeVar("End")
 
 
 class _Slots:
@@ -75,14 +78,12 @@ class _Slots:
     def of(self, block: Block, reference: ListReference, source: Node) -> list[Slot]:
         name, lists = reference.list_name, block.scope.lists
         bounds = reference.get_inline_range()
-        if not bounds and name not in lists:
-            known = one_of(name, lists) if lists else "its definition"
-            raise source.error(f"unknown list {{{name}}}; expected {known} in 'lists'")
         slot = None if reference.is_capture else reference.slot_name
         if (key := (slot, name if bounds else id(lists[name]))) not in self._made:
-            numbers = bounds and NumberRange(tuple(number_range(source, *bounds)), None, source)
-            parts = self._parts(numbers or lists[name])
+            parts = self._parts(number_range(source, *bounds) if bounds else lists[name])
             self._made[key] = [Slot(slot, part, block.scope) for part in parts]
+            if parts and isinstance(parts[0], NumberRange):
+                self._made[key].append(Slot(slot, parts[0], block.scope, is_ordinal=True))
         return [
             slot
             for slot in self._made[key]
@@ -129,15 +130,18 @@ def phrases(templates: Iterable[Template], lexicon: Lexicon) -> Words:
 def slot_values(slot: Slot, lexicon: Lexicon) -> Words:
     words = Words()
     if isinstance(slot.values, NumberRange):
-        multiplier = slot.values.multiplier
+        multiplier, forms = (
+            slot.values.multiplier,
+            ordinal_forms if slot.is_ordinal else number_forms,
+        )
         for number in slot.values.numbers:
             value = Value(
                 slot.name, number if multiplier is None else round(number * multiplier, 9)
             )
-            for form in number_forms(number):
-                words.end(words.chain(0, form), value)
+            for form in forms(number):
+                words.end(words.branch(form), value)
         for number in sorted(NUMBERS.difference(slot.values.numbers)):
-            words.end(words.chain(0, number_forms(number)[0]), DECOY)
+            words.end(words.branch(forms(number)[0]), DECOY)
         return words
     for entry in slot.values:
         expander = _Expander(words, lexicon, slot.scope)
@@ -152,6 +156,12 @@ def slot_values(slot: Slot, lexicon: Lexicon) -> Words:
     return words
 
 
+def _after(slot: Slot) -> str:
+    if not isinstance(slot.values, NumberRange):
+        return _AFTER_LIST
+    return _AFTER_ORDINAL if slot.is_ordinal else _AFTER_NUMBER
+
+
 class _Expander:
     def __init__(
         self,
@@ -164,7 +174,6 @@ class _Expander:
         self._lexicon = lexicon
         self._scope = scope
         self._slots_of = slots_of
-        self._open_rules: list[str] = []
         self._n_steps = 0
         self._keep_spaces = False
 
@@ -172,22 +181,21 @@ class _Expander:
         """Returns the node where the template ends."""
         if isinstance(template, Recording):
             return self._words.chain(source, [template])
-        start = self._words.node(source)
-        end = self._end_word(self._expand_whole(template, start), template.source)
-        if end in self._words.reachable([start]):
-            raise template.source.expected("at least one word that is not optional")
-        return end
+        return self._expand_whole(template, source, self._end_word)
 
     def wordings(self, template: Template) -> list[str]:
         """Each text that a template stands for, found by treating all of it as one word."""
         self._keep_spaces = True
-        texts = self._expand_whole(template, self._words.node())
+        texts = self._expand_whole(template, self._words.node(), lambda frontier, _: frontier)
         self._keep_spaces = False
         return list(dict.fromkeys(" ".join(text.split()) for text in texts))
 
-    def _expand_whole(self, template: Template, start: int) -> Frontier:
+    def _expand_whole(
+        self, template: Template, start: int, finish: Callable[[Frontier, Node], End]
+    ) -> End:
         try:
-            return self._expand(template.expression, {"": start}, template.source)
+            source = template.source
+            return finish(self._expand(template.expression, {"": start}, source), source)
         except (TooLargeError, RecursionError) as error:
             message = "too large to compile; expected fewer permutations and nested rules"
             raise template.source.error(message) from error
@@ -208,14 +216,14 @@ class _Expander:
                     frontier = self._expand(item, frontier, source)
                 return frontier
             case RuleReference():
-                return self._rule(expression.rule_name, frontier, source)
-        assert isinstance(expression, ListReference)
-        if self._slots_of is None:
-            name = expression.list_name
-            raise source.error(f"{{{name}}} is inside a list value; expected words and rules only")
+                rule = self._scope.rules[expression.rule_name]
+                return self._expand(rule.expression, frontier, rule.source)
+        assert isinstance(expression, ListReference) and self._slots_of is not None
         start = self._end_word(frontier, source)
-        ends = [self._words.chain(start, [slot]) for slot in self._slots_of(expression, source)]
-        return {_AFTER_SLOT: self._words.node(*ends)}
+        return self._union(
+            {_after(slot): self._words.chain(start, [slot])}
+            for slot in self._slots_of(expression, source)
+        )
 
     def _text(self, text: str, frontier: Frontier, source: Node) -> Frontier:
         first, *rest = [text] if self._keep_spaces else re.split(r"\s+", text)
@@ -227,11 +235,17 @@ class _Expander:
     def _end_word(self, frontier: Frontier, source: Node) -> int:
         ends = []
         for token, node in frontier.items():
-            if re.fullmatch(f"{_AFTER_SLOT}['\u2019]?s\\W*", token):
-                ends.append(self._words.chain(node, [SUFFIX_S]))
+            if not token.startswith(_AFTER):
+                forms = self._lexicon.spoken_forms(token, source)
+            elif token[0] != _AFTER_LIST and _ORDINAL_ENDING.fullmatch(token):
+                forms = [()] * (token[0] == _AFTER_ORDINAL)
+            elif token[0] == _AFTER_ORDINAL:
+                forms = []
+            elif re.fullmatch(".['\u2019]?s\\W*", token):
+                forms = [(SUFFIX_S,)]
             else:
-                forms = self._lexicon.spoken_forms(token.lstrip(_AFTER_SLOT), source)
-                ends += [self._words.chain(node, form) for form in forms]
+                forms = self._lexicon.spoken_forms(token[1:], source)
+            ends += [self._words.chain(node, form) for form in forms]
         return ends[0] if len(ends) == 1 else self._words.node(*ends)
 
     def _union(self, frontiers: Iterable[Frontier]) -> Frontier:
@@ -243,8 +257,6 @@ class _Expander:
 
     def _permutation(self, items: list[Expression], frontier: Frontier, source: Node) -> Frontier:
         """One frontier for each subset of the items, not for each order."""
-        if len(items) > MAX_PERMUTED:
-            raise source.error(f"expected at most {MAX_PERMUTED} items in a permutation")
         after = {frozenset[int](): frontier}
         for size in range(1, len(items) + 1):
             for said in map(frozenset, itertools.combinations(range(len(items)), size)):
@@ -252,14 +264,3 @@ class _Expander:
                     self._expand(items[last], after[said - {last}], source) for last in sorted(said)
                 )
         return after[frozenset(range(len(items)))]
-
-    def _rule(self, name: str, frontier: Frontier, source: Node) -> Frontier:
-        if (rule := self._scope.rules.get(name)) is None:
-            known = one_of(name, self._scope.rules) if self._scope.rules else "its definition"
-            raise source.error(f"unknown rule <{name}>; expected {known} in 'expansion_rules'")
-        if name in self._open_rules:
-            raise source.error(f"<{name}> refers to itself; expected rules without loops")
-        self._open_rules.append(name)
-        frontier = self._expand(rule.expression, frontier, rule.source)
-        self._open_rules.pop()
-        return frontier

@@ -122,7 +122,8 @@ class Desk:
             is_repeat = self._is_repeat(turn, heard, now)
             if is_repeat:
                 heard = [
-                    h._replace(verdict=h.verdict.withheld("reject", "not_a_command")) for h in heard
+                    h._replace(verdict=h.verdict.withheld("reject", "not_a_command", "repeat"))
+                    for h in heard
                 ]
             verdict = foremost_heard(heard)
             if verdict.result.decision == "reject" and not self.is_asking:
@@ -248,5 +249,7 @@ class Desk:
         for dialogue, _ in self._dialogues.values():
             question = dialogue.question if dialogue is not own else None
             if question and question.offers(verdict):
-                return heard._replace(verdict=verdict.withheld("ask", "needs_confirmation"))
+                return heard._replace(
+                    verdict=verdict.withheld("ask", "needs_confirmation", "repeat")
+                )
         return heard

@@ -3,13 +3,13 @@
 import ipaddress
 import os
 import re
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
-from uvplugin.yamlfile import Node
+from uvplugin.shapes import FILE, FLAG, SCALAR, TEXT, Fields, Shape, leaf, list_of, map_of, record
+from uvplugin.yamlnode import Node
 
 OVOS_URL = "ws://127.0.0.1:8181/core"
 MQTT_URL = "mqtt://127.0.0.1:1883"
@@ -58,10 +58,10 @@ class Secret:
 
     @classmethod
     def parse(cls, node: Node) -> "Secret":
-        entries = node.mapping() if node.is_mapping else {}
+        entries = node.entries() if node.is_mapping else {}
         if entries.keys() not in ({"env"}, {"file"}):
             raise node.error("expected {env: VARIABLE} or {file: PATH}, not the secret itself")
-        return cls(next(iter(entries.values())), "file" in entries)
+        return cls(next(iter(entries.values()))[1], "file" in entries)
 
     def read(self) -> str:
         try:
@@ -128,95 +128,43 @@ class Hosts:
     wyoming: WyomingSettings | None = None
 
 
-def read_hosts(node: Node) -> Hosts:
-    readers: dict[str, Callable[[Node], Any]] = {
-        "ovos": _ovos,
-        "mqtt": _mqtt,
-        "home_assistant": _home_assistant,
-        "wyoming": _wyoming,
-    }
-    return Hosts(**{name: readers[name](host) for name, host in node.mapping(readers).items()})
-
-
-def _ovos(node: Node) -> OvosSettings:
-    return OvosSettings(
-        **node.fields(
-            url=_address(OVOS_URL),
-            skills=lambda skills: {name: kind.text() for name, kind in skills.mapping().items()},
-            general_stt=Node.text,
-            questions=Node.flag,
-        )
-    )
-
-
-def _mqtt(node: Node) -> MqttSettings:
-    settings = MqttSettings(
-        **node.fields(
-            url=_address(MQTT_URL),
-            site_id=_matching(r"[^/+#\x00-\x1f]+", "a name without /, + or #"),
-            username=Node.text,
-            password=Secret.parse,
-            ca_file=Node.file,
-            cert_file=Node.file,
-            key_file=Node.file,
-            questions=Node.flag,
-        )
-    )
+def _mqtt(fields: Fields) -> MqttSettings:
+    settings = MqttSettings(**fields)
     if settings.password and not settings.username:
-        raise node.error("expected 'username' beside 'password'")
+        raise fields.node.error("expected 'username' beside 'password'")
     if (settings.ca_file or settings.cert_file) and not settings.url.is_tls:
-        raise node.error("expected a URL that begins with mqtts:// beside a certificate")
+        raise fields.node.error("expected a URL that begins with mqtts:// beside a certificate")
     return settings
 
 
-def _home_assistant(node: Node) -> HomeAssistantSettings:
-    settings = HomeAssistantSettings(
-        **node.fields(
-            url=_address(HOME_ASSISTANT_URL),
-            token=Secret.parse,
-            ca_file=Node.file,
-            stock_sentences=Node.flag,
-            events=Node.flag,
-            intents=Node.flag,
-            speaker=_matching(
-                r"(assist_satellite|media_player)\.\w+", "the id of a satellite or a media player"
-            ),
-            tts=_matching(r"tts\.\w+", "an entity id like tts.piper"),
-        )
-    )
-    node.required("token")
-    if not (settings.token and (settings.events or settings.intents)):
-        raise node.error("expected a token, and 'events' or 'intents' to be true")
+def _home_assistant(fields: Fields) -> HomeAssistantSettings:
+    settings = HomeAssistantSettings(**fields)
+    if not (settings.events or settings.intents):
+        raise fields.node.error("expected 'events' or 'intents' to be true")
     if (settings.speaker or "").startswith("media_player") and not settings.tts:
-        raise node.error("expected 'tts' beside a media player as 'speaker'")
+        raise fields.node.error("expected 'tts' beside a media player as 'speaker'")
     if settings.ca_file and not settings.url.is_tls:
-        raise node.error("expected a URL that begins with https:// beside a certificate")
+        raise fields.node.error("expected a URL that begins with https:// beside a certificate")
     return settings
 
 
-def _wyoming(node: Node) -> WyomingSettings:
-    return WyomingSettings(
-        **node.fields(uri=_address(WYOMING_URI), allow=lambda n: tuple(map(_network, n.sequence())))
-    )
-
-
-def _address(example: str) -> Callable[[Node], Address]:
+def _address(example: str) -> Shape:
     def read(node: Node) -> Address:
         try:
             return Address.parse(node.text(), example)
         except ValueError as error:
             raise node.error(str(error)) from None
 
-    return read
+    return leaf(read, {"type": "string", "default": example})
 
 
-def _matching(pattern: str, wanted: str) -> Callable[[Node], str]:
+def _matching(pattern: str, wanted: str) -> Shape:
     def read(node: Node) -> str:
         if not re.fullmatch(pattern, node.text()):
             raise node.expected(wanted)
         return node.text()
 
-    return read
+    return leaf(read, SCALAR | {"pattern": f"^{pattern}$"}).about(wanted.capitalize())
 
 
 def _network(node: Node) -> Network:
@@ -224,3 +172,41 @@ def _network(node: Node) -> Network:
         return ipaddress.ip_network(node.text(), strict=False)
     except ValueError:
         raise node.expected("an IP address, or a network like 192.0.2.0/24") from None
+
+
+_SECRET = leaf(
+    Secret.parse,
+    record({"env": TEXT, "file": FILE}).schema | {"minProperties": 1, "maxProperties": 1},
+).about("Where the secret is: {env: VARIABLE} or {file: PATH}")
+_OVOS = {
+    "url": _address(OVOS_URL),
+    "skills": map_of(TEXT).then(dict).about("For each intent, the message type of its skill"),
+    "general_stt": TEXT,
+    "questions": FLAG,
+}
+_MQTT = {
+    "url": _address(MQTT_URL),
+    "site_id": _matching(r"[^/+#\x00-\x1f]+", "a name without /, + or #"),
+    "username": TEXT,
+    "password": _SECRET,
+    **dict.fromkeys(("ca_file", "cert_file", "key_file"), FILE),
+    "questions": FLAG,
+}
+_HOME_ASSISTANT = {
+    "url": _address(HOME_ASSISTANT_URL),
+    "token": _SECRET,
+    "ca_file": FILE,
+    **dict.fromkeys(("stock_sentences", "events", "intents"), FLAG),
+    "speaker": _matching(
+        r"(assist_satellite|media_player)\.\w+", "the id of a satellite or a media player"
+    ),
+    "tts": _matching(r"tts\.\w+", "an entity id like tts.piper"),
+}
+_WYOMING = {"uri": _address(WYOMING_URI), "allow": list_of(leaf(_network)).then(tuple)}
+_HOSTS = {
+    "ovos": record(_OVOS).then(lambda fields: OvosSettings(**fields)),
+    "mqtt": record(_MQTT).then(_mqtt),
+    "home_assistant": record(_HOME_ASSISTANT, required=["token"]).then(_home_assistant),
+    "wyoming": record(_WYOMING).then(lambda fields: WyomingSettings(**fields)),
+}
+HOSTS = record(_HOSTS, kept=_HOSTS).then(lambda fields: Hosts(**fields))

@@ -88,7 +88,7 @@ class Dialogue:
     def _command(self, utterances: Sequence[Heard], area: str | None, now: float) -> Outcome:
         verdict, dropped = foremost_heard(utterances), self._dropped
         if dropped and dropped.offers(verdict) and utterances[0].start < self._deadline(dropped):
-            verdict = verdict.withheld("ask", "needs_confirmation")
+            verdict = verdict.withheld("ask", "needs_confirmation", "confirm")
         return self._respond(verdict, area, now)
 
     def _about_urgent(
@@ -128,7 +128,7 @@ class Dialogue:
         self.question = None
         verdict = question.verdict.chosen(int(reply is Reply.SECOND), answer.result.confidence)
         if question.choices and stakes(verdict.commands[0]).confirm:
-            verdict = verdict.withheld("ask", "needs_confirmation")
+            verdict = verdict.withheld("ask", "needs_confirmation", "confirm")
         return self._respond(verdict, area, now)
 
     def _respond(self, verdict: Verdict, area: str | None, now: float) -> Outcome:

@@ -11,10 +11,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from uvplugin.engine import Engine
-from uvplugin.errors import InputError, TakeError
-from uvplugin.grammar.loader import intents_files
+from uvplugin.errors import InputError, Mistakes, TakeError
+from uvplugin.grammar.files import intents_files
 from uvplugin.storage import state_file, write_whole
-from uvplugin.yamlfile import Node, parse_yaml, yaml_bytes
+from uvplugin.yamlfile import parse_yaml, yaml_bytes
+from uvplugin.yamlnode import Node
 
 # How long a file that may be in mid-save keeps its last good version, if it:
 SHORTENED_S = 0.25  # has lost its last lines, or is gone
@@ -51,22 +52,20 @@ class LastGood:
         blamed: set[Path] = set()
         attempt = functools.partial(self._attempt, build, without_takes)
         while isinstance(outcome := attempt(versions), InputError):
-            if (
-                isinstance(outcome, TakeError)
-                and outcome.path
-                and outcome.path not in without_takes
-            ):
-                without_takes.add(outcome.path)
-                problems.append(f"{outcome} (that take is left out)")
+            takes = {e.path: e for e in outcome.each if isinstance(e, TakeError) and e.path}
+            if new := [path for path in takes if path not in without_takes]:
+                without_takes.update(new)
+                problems += (f"{takes[path]} (that take is left out)" for path in new)
                 continue
             culprit = self._culprit(outcome, versions, blamed, attempt)
+            said = "; ".join(str(one) for one in outcome.each if one.path == outcome.path)
             blamed.add(culprit)
             if culprit in self._good and versions.get(culprit) != self._good[culprit]:
                 versions[culprit] = self._good[culprit]
-                problems.append(f"{outcome} (the last good {culprit.name} stays in force)")
+                problems.append(f"{said} (the last good {culprit.name} stays in force)")
             else:
                 del versions[culprit]
-                problems.append(f"{outcome} ({culprit.name} is left out)")
+                problems.append(f"{said} ({culprit.name} is left out)")
         self._parsed = {key: self._parsed[key] for key in versions.items()}
         self._keep({path: self._good[path] for path in blamed & self._good.keys()} | versions)
         return Loaded(outcome, problems, without_takes, again_at)
@@ -96,13 +95,12 @@ class LastGood:
     def _attempt(
         self, build: Build, without_takes: Collection[Path], versions: Versions
     ) -> Engine | InputError:
-        for path, data in versions.items():
-            try:
-                if (path, data) not in self._parsed:
-                    self._parsed[path, data] = parse_yaml(path, data)
-            except InputError as error:
-                return InputError(str(error), path)
         try:
+            for key in versions.items():
+                if key not in self._parsed:
+                    root = parse_yaml(*key, mistakes := Mistakes())
+                    mistakes.stop()
+                    self._parsed[key] = root
             return build([self._parsed[key] for key in versions.items()], without_takes)
         except InputError as error:
             return error
@@ -125,7 +123,7 @@ class LastGood:
         for path in changed:
             undone = {p: data for p, data in versions.items() if p != path}
             undone |= {path: self._good[path]} if path in self._good else {}
-            if str(attempt(undone)) != str(error):
+            if str(error.each[0]) not in str(attempt(undone)):
                 return path
         if error.path not in versions:
             raise error

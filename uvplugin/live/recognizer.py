@@ -11,13 +11,14 @@ from pathlib import Path
 
 from uvplugin.engine import Engine
 from uvplugin.errors import InputError
-from uvplugin.grammar.loader import Assist, intents_files, no_commands, read_vocabulary
+from uvplugin.grammar.files import intents_files
+from uvplugin.grammar.loader import Assist, no_commands, read_vocabulary
 from uvplugin.grammar.recordings import voice_folder
 from uvplugin.live.health import Health
 from uvplugin.live.last_good import LastGood
 from uvplugin.recognizer import Recognizer
 from uvplugin.settings import Settings
-from uvplugin.yamlfile import Node
+from uvplugin.yamlnode import Node
 
 POLL_S = 0.12  # a change is read once it has stood for one more poll
 
@@ -37,16 +38,16 @@ class LiveRecognizer(Recognizer):
         area: str | None = None,
         assist: Assist | None = None,
         settings: Settings | None = None,
+        may_be_empty: bool = False,
     ) -> None:
         self._health = health
         self._last_good = LastGood(intents)
-        self._noted: set[str] = set()
         self._stamps = _stamps(_sources(intents))
         self._again_at = math.inf
         self._is_renamed = False
         self._closed = threading.Event()
         super().__init__(intents, model, area=area, settings=settings, assist=assist)
-        if not self.engine.vocabulary.blocks:
+        if not (self.engine.vocabulary.blocks or may_be_empty):
             raise no_commands(intents)
         threading.Thread(target=self._watch, daemon=True).start()
 
@@ -62,10 +63,6 @@ class LiveRecognizer(Recognizer):
     def _load(self) -> Engine:
         engine, problems, without_takes, self._again_at = self._last_good.load(self._build)
         self._health.set("intents", "; ".join(problems) or None)
-        for note in engine.vocabulary.notes:
-            if note not in self._noted:
-                log.warning("%s", note)
-        self._noted = set(engine.vocabulary.notes)
         recordings = [recording for _, recording in engine.vocabulary.recorded_meanings()]
         takes = {*without_takes, *(take for recording in recordings for take in recording.takes)}
         self._stamps = _stamps({*takes, *(take.parent for take in takes)}) | self._stamps

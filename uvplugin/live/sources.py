@@ -2,13 +2,16 @@
 
 import contextlib
 import queue
+import sys
 import threading
 import time
 from collections.abc import Generator, Iterable
+from pathlib import Path
 
 import numpy as np
 
 from uvplugin.audio import SAMPLE_RATE, Samples
+from uvplugin.audio.files import file_blocks, pipe_blocks
 from uvplugin.audio.microphone import microphone_blocks
 from uvplugin.errors import InputError
 from uvplugin.live.health import Health
@@ -18,6 +21,25 @@ SILENT_S = 60  # no room is digitally silent for so long
 IDLE_S = 0.25
 
 Blocks = Generator[Samples | None]
+
+
+def is_live(source: str | None) -> bool:
+    return source is None or source == "-" or not Path(source).is_file()
+
+
+def blocks(source: str | None, microphone: str | None, health: Health) -> Blocks:
+    """Of a file, of standard input for "-", or else of the microphone."""
+    if source is None:
+        return lasting_microphone(microphone, health)
+    return never_blocking(_read(source)) if is_live(source) else _read(source)
+
+
+def _read(source: str) -> Generator[Samples]:
+    if source == "-":
+        with open(sys.stdin.fileno(), "rb", closefd=False) as pipe:
+            yield from pipe_blocks(pipe)
+    else:
+        yield from file_blocks(Path(source))
 
 
 def lasting_microphone(device: str | None, health: Health) -> Blocks:

@@ -10,10 +10,19 @@ import numpy as np
 
 from uvplugin.grammar.command import Command
 from uvplugin.ranking import N_RANKS
+from uvplugin.verify.measures import Measures
 
 # The verifiers' priors are for deciding, and so err on the safe side. Confidence is for telling the
 # truth, and takes what is no command to be this much rarer.
 CAUTION = 3.0
+
+
+class Grounds(NamedTuple):
+    """What an explanation shows of a typed command."""
+
+    measures: Measures
+    first_step: int  # of the sound that they were taken on
+    decoy_lead: float
 
 
 class Belief(NamedTuple):
@@ -22,6 +31,7 @@ class Belief(NamedTuple):
     span: tuple[int, int]  # steps of the stream
     measures: dict[str, Any] | None  # None for a rival that was not itself verified
     beyond_talk: float = 0.0  # how much of its doubt is about near misses, and not other speech
+    grounds: Grounds | None = None
 
     @property
     def against_talk(self) -> float:

@@ -41,9 +41,9 @@ class Kind(NamedTuple):
     form: Form
 
     @classmethod
-    def of(cls, command: Command, is_spotted: bool = False) -> "Kind":
+    def of(cls, command: Command, is_spotted: bool = False, risk: Risk | None = None) -> "Kind":
         return cls(
-            stakes(command).risk,
+            risk or stakes(command).risk,
             "spotted" if is_spotted else "urgent" if command.intent.urgent else "ordinary",
             form_of(command),
         )
@@ -55,6 +55,7 @@ class Hit(NamedTuple):
     kind: Kind
     log_odds: float
     per_hour: float
+    text: str = ""  # of that command; none for a recording
 
 
 class Bars(NamedTuple):
@@ -62,20 +63,15 @@ class Bars(NamedTuple):
 
     @classmethod
     def within(cls, per_hour: float, hits: Iterable[Hit]) -> "Bars":
-        accounts: dict[Account, list[Hit]] = collections.defaultdict(list)
-        for hit in hits:
-            if hit.log_odds > NEAR_LOG_ODDS:
-                accounts[hit.kind.doubt, hit.kind.form].append(hit)
-                if hit.kind.doubt != "spotted":
-                    accounts[hit.kind.risk, hit.kind.form].append(hit)
+        accounts = tails(hits)
         n_forms = collections.Counter(name for name, _ in accounts)
         shares = SHARES | QUESTIONS
         if not (n_forms["low"] and n_forms["normal"]):
             shares["low"] = shares["normal"] = 1 - SHARES["high"]
         return cls(
             {
-                (name, form): _bar(found, per_hour * shares[name] / n_forms[name])
-                for (name, form), found in accounts.items()
+                (name, form): tail.level(per_hour * shares[name] / n_forms[name])
+                for (name, form), tail in accounts.items()
             }
         )
 
@@ -87,13 +83,33 @@ class Bars(NamedTuple):
         return "ask" if log_odds >= to_ask else "reject"
 
 
-def _bar(hits: list[Hit], per_hour: float) -> float:
-    """Read off where the bank has enough hits, and else from an exponential tail."""
-    ranked = sorted(hits, key=lambda hit: -hit.log_odds)
-    log_odds = np.array([*(hit.log_odds for hit in ranked), NEAR_LOG_ODDS])
-    rates = np.cumsum([hit.per_hour for hit in ranked])
-    n_tail = min(N_TAIL, len(ranked))
-    if (n_allowed := int(np.searchsorted(rates, per_hour, "right"))) >= n_tail:
-        return float(log_odds[n_allowed])
-    scale = np.clip(log_odds[:n_tail].mean() - log_odds[n_tail], *TAIL_NATS)
-    return float(log_odds[n_tail] + scale * np.log(rates[n_tail - 1] / per_hour))
+class Tail:
+    """How often talk passes each level: read off where the bank has hits, and else exponential."""
+
+    def __init__(self, hits: list[Hit]) -> None:
+        ranked = sorted(hits, key=lambda hit: -hit.log_odds)
+        self._log_odds = np.array([*(hit.log_odds for hit in ranked), NEAR_LOG_ODDS])
+        self._rates = np.cumsum([hit.per_hour for hit in ranked])
+        self._n_tail = n_tail = min(N_TAIL, len(ranked))
+        self._foot, self._foot_rate = self._log_odds[n_tail], self._rates[n_tail - 1]
+        self._nats = np.clip(self._log_odds[:n_tail].mean() - self._foot, *TAIL_NATS)
+
+    def level(self, per_hour: float) -> float:
+        if (n_allowed := int(np.searchsorted(self._rates, per_hour, "right"))) >= self._n_tail:
+            return float(self._log_odds[n_allowed])
+        return float(self._foot + self._nats * np.log(self._foot_rate / per_hour))
+
+    def per_hour(self, level: float) -> float:
+        if level < self._foot:
+            return float(self._rates[(self._log_odds[:-1] > level).sum() - 1])
+        return float(self._foot_rate * np.exp((self._foot - level) / self._nats))
+
+
+def tails(hits: Iterable[Hit]) -> dict[Account, Tail]:
+    accounts: dict[Account, list[Hit]] = collections.defaultdict(list)
+    for hit in hits:
+        if hit.log_odds > NEAR_LOG_ODDS:
+            accounts[hit.kind.doubt, hit.kind.form].append(hit)
+            if hit.kind.doubt != "spotted":
+                accounts[hit.kind.risk, hit.kind.form].append(hit)
+    return {account: Tail(found) for account, found in accounts.items()}

@@ -72,7 +72,11 @@ class Measures:
     )
     lengths: NDArray[np.intp]  # for each word: its phones
     words: Vector  # and whether it is minor, its shortfall in each head, and its pace
-    span: tuple[int, int]  # the frames from the first phone to the last
+    steps: NDArray[np.int32]  # where each phone starts and ends
+
+    @property
+    def span(self) -> tuple[int, int]:
+        return int(self.steps[0, 0]), int(self.steps[-1, 1])
 
     def ncm(self, statistics: TriphoneStatistics) -> Vector:
         return soft_minimum(statistics.standardised(self.phones, self.phone_scores), NCM_WEIGHTS)
@@ -189,7 +193,7 @@ def measure(scores: PhoneScores, ranked: list[Hypothesis]) -> Measures:
         words=np.column_stack(
             [is_minor, by_word, summed[ends] - summed[starts], (ends - starts) / lengths]
         ),
-        span=(int(starts[0]), int(ends[-1])),
+        steps=segments[:, 1:],
     )
 
 

@@ -23,7 +23,7 @@ def shifts(clips: Iterable[tuple[list[Belief], str | None]]) -> dict[Key, float]
     at_most: dict[Key, list[float]] = defaultdict(list)
     commands = {}
     for beliefs, meaning in clips:
-        for command, log_odds, _, measures, _ in beliefs:
+        for command, log_odds, _, measures, *_ in beliefs:
             if measures is None:
                 continue
             commands[key(command)] = command

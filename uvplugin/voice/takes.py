@@ -17,6 +17,7 @@ from uvplugin.errors import InputError
 MAX_FILE_S = 30
 MAX_PHRASE_S = 10
 MARGIN_S = 0.3
+PAUSE_S, WAIT_S = 1.2, 12  # end a take at the microphone: after speech, and without any
 MIN_STEPS = 5
 STANDS_OUT_NATS = 3.5  # 15 dB: how far above the rest a sound must be if it is like no phone
 
@@ -44,6 +45,25 @@ def read_clip(path: Path) -> Samples:
         if sum(map(len, blocks)) > MAX_FILE_S * SAMPLE_RATE:
             break
     return np.concatenate(blocks)
+
+
+class TakeRecorder:
+    """Gathers sound up to the first long pause after speech; or silence, if nobody speaks."""
+
+    def __init__(self, detector: SpeechDetector, pause_s: float = PAUSE_S) -> None:
+        self._endpointer, self._pause_s = Endpointer(detector), pause_s
+        self._blocks: list[Samples] = [np.empty(0, np.float32)]
+
+    @property
+    def samples(self) -> Samples:
+        return np.concatenate(self._blocks)[: MAX_FILE_S * SAMPLE_RATE]
+
+    def accept(self, block: Samples) -> bool:
+        """Whether the take is over."""
+        self._blocks.append(block)
+        ends = self._endpointer
+        is_over = [ends.pause_steps * SCORE_S >= self._pause_s for _ in ends.steps(block)]
+        return any(is_over) or ends.time_s >= (MAX_FILE_S if ends.utterance else WAIT_S)
 
 
 class TakeReader:

@@ -1,0 +1,130 @@
+"""The typed sentences of some blocks, as words, without listing them."""
+
+import collections
+import functools
+import random
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from uvplugin.grammar import templates
+from uvplugin.grammar.automaton import State, minimised
+from uvplugin.grammar.intents import Block, NumberRange, Recording
+from uvplugin.grammar.lexicon import Lexicon
+from uvplugin.grammar.spoken import Phrase
+from uvplugin.grammar.templates import DECOY, Slot, Value, Words
+
+States = list[State[Any, Any]]
+
+MAX_COVERED_NUMBERS = 130
+
+
+class Wordings:
+    """``states`` is an automaton over words and slots, and ``of(slot)`` one over words."""
+
+    def __init__(self, blocks: Sequence[Block], lexicon: Lexicon) -> None:
+        self._lexicon = lexicon
+        self.of = functools.cache(self._of)
+        self.values = functools.cache(self._values)
+        self.states = self._typed(templates.sentences(blocks, lexicon))
+
+    def sample(self, rng: random.Random, intent: str | None = None) -> Phrase | None:
+        """None if there is no such sentence."""
+        steps_left = self._steps_left(intent)
+        if (at := 0) not in steps_left:
+            return None
+        words: list[str] = []
+        while True:
+            arcs = [arc for arc in self.states[at].arcs.items() if arc[1] in steps_left]
+            if not steps_left[at] and (not arcs or rng.random() < 0.6):
+                return tuple(words)
+            symbol, at = rng.choice(arcs)
+            words += (
+                rng.choice(list(self.values(symbol).values()))
+                if isinstance(symbol, Slot)
+                else [symbol]
+            )
+
+    def covering(self) -> Iterator[Phrase]:
+        """A sentence through each word of each template, and one for each value of each list."""
+        before, steps_left, covered = self._ways(self.states), self._steps_left(None), set()
+
+        @functools.cache
+        def after(at: int) -> Phrase:
+            if not steps_left[at]:
+                return ()
+            symbol, to = min(self.states[at].arcs.items(), key=lambda arc: steps_left[arc[1]])
+            return self._said(symbol) + after(to)
+
+        for at, start in before.items():
+            for symbol, to in self.states[at].arcs.items():
+                middles = [self._said(symbol)]
+                if isinstance(symbol, Slot) and symbol not in covered:
+                    covered.add(symbol)
+                    most = MAX_COVERED_NUMBERS if isinstance(symbol.values, NumberRange) else None
+                    middles = list(self.values(symbol).values())[:most]
+                yield from (start + middle + after(to) for middle in middles)
+
+    def _of(self, slot: Slot) -> States:
+        return self._typed(templates.slot_values(slot, self._lexicon))
+
+    def _values(self, slot: Slot) -> dict[int, Phrase]:
+        """The shortest wording of each state of the list at which a value ends."""
+        states = self.of(slot)
+        return {at: words for at, words in self._ways(states).items() if states[at].outcomes}
+
+    def _typed(self, words: Words) -> States:
+        def is_typed(symbol: object) -> bool:
+            if isinstance(symbol, Slot):
+                return bool(self.values(symbol))
+            return not isinstance(symbol, Recording)
+
+        states = words.determinised()
+        if any(isinstance(symbol, Slot) for state in states for symbol in state.arcs):
+            states = minimised(states)  # so that a slot that leads nowhere is never expanded
+        return minimised(
+            [
+                State(
+                    {symbol: to for symbol, to in state.arcs.items() if is_typed(symbol)},
+                    [
+                        one
+                        for one in state.outcomes
+                        if isinstance(one, Block | Value) and one is not DECOY
+                    ],
+                )
+                for state in states
+            ]
+        )
+
+    def _said(self, symbol: str | Slot) -> Phrase:
+        return next(iter(self.values(symbol).values())) if isinstance(symbol, Slot) else (symbol,)
+
+    def _ways(self, states: States) -> dict[int, Phrase]:
+        ways: dict[int, Phrase] = {0: ()}
+        for at in (order := [0]):
+            for symbol, to in states[at].arcs.items():
+                if to not in ways:
+                    ways[to] = ways[at] + self._said(symbol)
+                    order.append(to)
+        return ways
+
+    @functools.cached_property
+    def _sources(self) -> dict[int, list[int]]:
+        sources = collections.defaultdict(list)
+        for at, state in enumerate(self.states):
+            for to in state.arcs.values():
+                sources[to].append(at)
+        return sources
+
+    def _steps_left(self, intent: str | None) -> dict[int, int]:
+        """From each state that can reach the end of a sentence of this intent, or of any."""
+        left = {
+            at: 0
+            for at, state in enumerate(self.states)
+            if any(intent in (None, block.intent.name) for block in state.outcomes)
+        }
+        for at in (order := list(left)):
+            for source in self._sources[at]:
+                if source not in left:
+                    left[source] = left[at] + 1
+                    order.append(source)
+        return left

@@ -1,0 +1,195 @@
+"""What will go wrong aloud with intents that are free of mistakes."""
+
+import collections
+import math
+import random
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from uvplugin.acoustic.imagined import Confusions, clear_scores
+from uvplugin.acoustic.phones import PHONES
+from uvplugin.engine import Engine
+from uvplugin.grammar.command import describe_command
+from uvplugin.grammar.intents import Block, Template
+from uvplugin.grammar.lexicon import SUFFIX_S, Lexicon
+from uvplugin.grammar.references import written_tokens
+from uvplugin.grammar.spoken import Phrase, unsaid
+from uvplugin.grammar.wordings import Wordings
+from uvplugin.ranking import rank
+from uvplugin.review.alike import alike
+from uvplugin.review.collisions import Reading, TooManyWaysError, collisions
+from uvplugin.verify.budget import NEAR_LOG_ODDS, QUESTIONS, Hit, tails
+from uvplugin.verify.decision import ASK_FROM, ASK_URGENT_FROM, FALSE_ACCEPT_COSTS
+
+Level = Literal["problem", "warning", "note"]
+
+MAX_COLLISIONS = 200
+WARN_NATS = 4.0
+TERSE_PHONES = 3
+FOREIGN_SHARE = 0.3  # of the words in a file's sentences that the dictionary lacks
+
+
+class Finding(NamedTuple):
+    kind: str
+    level: Level
+    text: str
+    data: dict[str, Any]
+
+
+class Review:
+    """Of the user's own sentences. The stock ones yield to them, and count only as rivals."""
+
+    def __init__(self, engine: Engine) -> None:
+        self._engine, self._vocabulary = engine, engine.vocabulary
+        self._blocks = [block for block in engine.vocabulary.blocks if not block.is_stock]
+        self._lexicon = Lexicon(engine.vocabulary.pronunciations)
+        self._wordings = Wordings(self._blocks, self._lexicon)
+        self._sentences = list(dict.fromkeys(self._wordings.covering()))
+
+    def findings(self) -> Iterator[Finding]:
+        yield from self._two_meanings()
+        yield from (Finding("left_out", "warning", note, {}) for note in self._vocabulary.notes)
+        yield from self._foreign()
+        yield from self._alike()
+        yield from self._hard_to_trigger()
+        yield from self._guesses()
+        yield self._false_accepts()
+
+    def samples(self, n_each: int) -> Iterator[tuple[str, str]]:
+        """Each an intent and one of its sentences."""
+        rng = random.Random(0)
+        for name in dict.fromkeys(block.intent.name for block in self._blocks):
+            drawn = (self._wordings.sample(rng, name) for _ in range(3 * n_each))
+            for words in list(dict.fromkeys(filter(None, drawn)))[:n_each]:
+                yield name, _written(words)
+
+    def _two_meanings(self) -> Iterator[Finding]:
+        try:
+            for count, (words, *readings) in enumerate(collisions(self._wordings)):
+                if count == MAX_COLLISIONS:
+                    raise TooManyWaysError
+                yield self._collision(words, readings)
+        except TooManyWaysError:
+            text = "the sentences overlap in too many ways to list them all"
+            yield Finding("two_meanings", "warning", text, {})
+
+    def _collision(self, words: Phrase, readings: list[Reading]) -> Finding:
+        phones = [phone for word in words for phone in self._lexicon.pronunciations(word)[0]]
+        ranked = rank(self._engine.typed.grammar, clear_scores(phones)).hypotheses
+        left = [one.command for one in ranked if one.score > ranked[0].score - 1]
+        level: Level = "problem"
+        outcome = "so it will always ask which"
+        if len(left) == 1:
+            level, outcome = (
+                "warning",
+                f"and {describe_command(left[0].intent.name, left[0].slots)} wins",
+            )
+        elif len({reading.block.intent.group for reading in readings}) > 1:
+            level, outcome = "warning", "so it will ask which while both groups are on"
+        meanings = [describe_command(r.block.intent.name, r.slots) for r in readings]
+        first, second = (
+            f"{meaning} ({_place(r.block)})" for meaning, r in zip(meanings, readings, strict=True)
+        )
+        text = f'"{_written(words)}" means both {first} and {second}, {outcome}'
+        return Finding(
+            "two_meanings", level, text, {"sentence": _written(words), "meanings": meanings}
+        )
+
+    def _alike(self) -> Iterator[Finding]:
+        engine = self._engine
+        confusions = Confusions(engine.bundle.folder)
+        for pair in alike(self._sentences, engine.typed.grammar, self._lexicon, confusions):
+            phones = " against ".join(filter(None, pair.phones))
+            how = f"differ only in {phones}" if phones else "sound the same"
+            text = f'"{pair.said.text}" and "{pair.heard.text}" {how}'
+            data = {
+                "sentences": [pair.said.text, pair.heard.text],
+                "phones": pair.phones,
+                "nats": round(pair.nats, 2),
+            }
+            yield Finding("sound_alike", "warning" if pair.nats < WARN_NATS else "note", text, data)
+
+    def _hard_to_trigger(self) -> Iterator[Finding]:
+        bars, common = self._engine.bars.needed, set()
+        hits = [hit for hit in self._engine.hits if hit.text and hit.kind.doubt != "spotted"]
+        for hit in sorted(hits, key=lambda hit: -hit.log_odds):
+            bar = bars.get((hit.kind.risk, hit.kind.form), -math.inf)
+            is_near = hit.log_odds > max(NEAR_LOG_ODDS, bar - 5)
+            if bar > _least_to_act(hit) and is_near and hit.text not in common:
+                common.add(hit.text)
+                text = (
+                    f'other talk comes near "{hit.text}", so the budget makes it, and other '
+                    f"{hit.kind.form} commands, harder to trigger; add a word"
+                )
+                data = {"sentence": hit.text, "log_odds_needed": round(bar, 1)}
+                yield Finding("hard_to_trigger", "warning", text, data)
+        for words in self._sentences:
+            n_phones = sum(len(self._lexicon.pronunciations(word)[0]) for word in words)
+            if n_phones <= TERSE_PHONES and (said := _written(words)) not in common:
+                text = f'"{said}" has only {n_phones} sounds, so noise easily hides or fakes it'
+                yield Finding("hard_to_trigger", "note", text, {"sentence": said})
+
+    def _guesses(self) -> Iterator[Finding]:
+        heard = {label for label in self._engine.typed.grammar.labels if isinstance(label, str)}
+        for token, source in written_tokens(self._vocabulary).items():
+            forms = self._lexicon.spoken_forms(token, source)
+            if (signs := unsaid(token)) and not any(signs in "".join(form) for form in forms):
+                text = f"{source.place}: {signs} in {source.text()!r} is not said"
+                yield Finding("unsaid", "note", text, {"signs": signs})
+            for word in dict.fromkeys(word for form in forms for word in form):
+                if word in heard and self._lexicon.is_guessed(word):
+                    heard.remove(word)
+                    yield self._guess(word, f"{source.place}: ")
+        yield from (
+            self._guess(word, "") for word in sorted(filter(self._lexicon.is_guessed, heard))
+        )
+
+    def _guess(self, word: str, place: str) -> Finding:
+        readings = [
+            f"/{' '.join(PHONES[phone] for phone in phones)}/"
+            for phones in self._lexicon.pronunciations(word)
+        ]
+        text = f"{place}{word!r} is guessed to be {' or '.join(readings)}; 'pronunciations' sets it"
+        return Finding("guessed", "note", text, {"word": word, "readings": readings})
+
+    def _foreign(self) -> Iterator[Finding]:
+        by_file: dict[Path, set[str]] = collections.defaultdict(set)
+        sentences = [s for b in self._blocks for s in b.sentences if isinstance(s, Template)]
+        for token, source in written_tokens(self._vocabulary, sentences).items():
+            by_file[source.path].update(self._lexicon.spoken_forms(token, source)[0])
+        for path, words in by_file.items():
+            if sum(map(self._lexicon.is_guessed, words)) >= max(2, FOREIGN_SHARE * len(words)):
+                cure = "typed sentences must be English; give other languages as 'recordings'"
+                yield Finding("language", "warning", f"{path}: many words are unknown; {cure}", {})
+
+    def _false_accepts(self) -> Finding:
+        """By the odds against other speech alone, so the verifier's other doubts lower them."""
+        least: dict[str, float] = {
+            risk: math.log(cost) for risk, cost in FALSE_ACCEPT_COSTS.items()
+        }
+        least |= {
+            doubt: math.log(ASK_FROM if doubt == "ordinary" else ASK_URGENT_FROM)
+            for doubt in QUESTIONS
+        }
+        rates = {"false_accepts_per_hour": 0.0, "questions_per_hour": 0.0}
+        for account, tail in tails(self._engine.hits).items():
+            name = "questions_per_hour" if account[0] in QUESTIONS else "false_accepts_per_hour"
+            rates[name] += tail.per_hour(max(least[account[0]], self._engine.bars.needed[account]))
+        accepts, questions = (
+            f"{rate:.2g}" if rate >= 0.01 else "under 0.01" for rate in rates.values()
+        )
+        text = f"an hour of other talk will bring {accepts} false accepts and {questions} questions"
+        return Finding("false_accepts", "note", text, {k: round(v, 4) for k, v in rates.items()})
+
+
+def _least_to_act(hit: Hit) -> float:
+    return math.log(FALSE_ACCEPT_COSTS[hit.kind.risk])
+
+
+def _place(block: Block) -> str:
+    return block.sentences[0].source.place
+
+
+def _written(words: Phrase) -> str:
+    return " ".join(words).replace(f" {SUFFIX_S}", SUFFIX_S)

@@ -1,0 +1,59 @@
+"""What someone who enrols a phrase should know, before and after speaking."""
+
+import difflib
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from uvplugin.bundle import Bundle
+from uvplugin.engine import Engine
+from uvplugin.enrolment import Phrase, take_number
+from uvplugin.errors import InputError
+from uvplugin.grammar.answers import answers
+from uvplugin.grammar.command import describe_command
+from uvplugin.grammar.files import SUFFIXES
+from uvplugin.grammar.intents import ANSWERS, NumberRange
+from uvplugin.grammar.loader import Assist, load_vocabulary
+from uvplugin.voice import advice
+from uvplugin.voice.takes import Take
+
+MISSPELT = 0.85
+
+
+def before_takes(phrase: Phrase, intents: Sequence[Path], assist: Assist | None) -> Iterator[str]:
+    """Find the mistakes in the intents before anyone has spoken in vain."""
+    if not phrase.intents.exists() and phrase.intents.suffix.lower() not in SUFFIXES:
+        try:
+            phrase.intents.mkdir(parents=True)
+        except OSError as error:
+            raise InputError.from_os_error(phrase.intents, error) from error
+    vocabulary = load_vocabulary(intents, may_be_empty=True, assist=assist)
+    if phrase.in_list:
+        if isinstance(values := vocabulary.scope.lists.get(phrase.in_list), NumberRange):
+            raise values.source.error(f"{{{phrase.in_list}}} is a range; expected a list of values")
+    elif phrase.name not in {*vocabulary.intents, *ANSWERS}:
+        for close in difflib.get_close_matches(phrase.name, vocabulary.intents, 1, MISSPELT):
+            yield f"{phrase.name} is a new intent; did you mean {close}?"
+
+
+def after_takes(
+    phrase: Phrase,
+    added: dict[Path, Take],
+    intents: Sequence[Path],
+    assist: Assist | None,
+    bundle: Bundle,
+) -> Iterator[str]:
+    """Trains the phrase, so that the next start finds it in the cache."""
+    if len(phrase.takes) < advice.ADVISED_TAKES:
+        yield f"give at least {advice.ADVISED_TAKES} takes, or the phrase will often be missed"
+    vocabulary = load_vocabulary(intents, may_be_empty=True, assist=assist)
+    engine = Engine(answers(vocabulary) if phrase.name in ANSWERS else vocabulary, bundle)
+    new = next(iter(added))
+    own = [one for one in engine.recordings if any(map(new.samefile, one.takes))]
+    if not own:
+        yield f"no sentence uses the phrase yet; see {phrase.yaml_file}"
+        return
+    for path, problem in advice.unlike_takes(engine, own[0]):
+        yield f"take {take_number(path)} {problem}; drop it with --remove {take_number(path)}"
+    for command in advice.sounds_like(engine, own[0], added):
+        meaning = describe_command(command.intent.name, command.slots)
+        yield f"the phrase sounds like {meaning} ({command.text!r})"

@@ -1,0 +1,29 @@
+"""Write the JSON Schemas for editors into a folder, from the shapes that read the files."""
+
+import argparse
+import json
+from pathlib import Path
+
+from uvplugin.config import CONFIG_FILE
+from uvplugin.grammar.shape import INTENTS_FILE
+
+DRAFT = "http://json-schema.org/draft-07/schema#"
+
+
+def schemas() -> dict[str, str]:
+    """The text of each, by its file's name."""
+    return {
+        f"{name}.schema.json": json.dumps(
+            {"$schema": DRAFT, "title": f"uvplugin {name}"} | shape.schema, indent=1
+        )
+        + "\n"
+        for name, shape in (("intents", INTENTS_FILE), ("config", CONFIG_FILE))
+    }
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    (folder := parser.parse_args().folder).mkdir(parents=True, exist_ok=True)
+    for file, text in schemas().items():
+        (folder / file).write_text(text)

@@ -1,0 +1,132 @@
+"""The studio's ear: recent decisions with their sound, in memory only, and takes on request."""
+
+import collections
+import contextlib
+import itertools
+import queue
+import threading
+import time
+from typing import NamedTuple
+
+import numpy as np
+
+from uvplugin.acoustic.network import SCORE_S
+from uvplugin.audio import SAMPLE_RATE, Samples, peak_db
+from uvplugin.errors import InputError
+from uvplugin.live import sources
+from uvplugin.live.ear import Ear, Heard
+from uvplugin.live.health import Health
+from uvplugin.live.host_speech import HostSpeech
+from uvplugin.recognizer import Recognizer
+from uvplugin.verdict import Verdict
+from uvplugin.voice.takes import MARGIN_S, MAX_FILE_S, WAIT_S, TakeRecorder
+
+N_KEPT, KEPT_S = 30, 600
+SILENT_DB = -120.0
+
+
+class Decision(NamedTuple):
+    number: int
+    time: float
+    verdict: Verdict
+    samples: Samples
+
+
+class Listening:
+    def __init__(self, recognizer: Recognizer, health: Health, blocks: sources.Blocks) -> None:
+        self._recognizer, self._health = recognizer, health
+        self._decisions: collections.deque[Decision] = collections.deque(maxlen=N_KEPT)
+        self._numbers = itertools.count(1)
+        self._recent: collections.deque[tuple[float, Samples]] = (
+            collections.deque()
+        )  # by their ends
+        self._take: tuple[TakeRecorder, queue.Queue[Samples]] | None = None
+        self._lock, self._taking, self._busy = threading.Lock(), threading.Lock(), threading.Lock()
+        self.level_db = SILENT_DB
+        self.is_on = True
+        threading.Thread(target=self._listen, args=[blocks], daemon=True).start()
+
+    @property
+    def is_recording(self) -> bool:
+        return self._take is not None
+
+    def close(self) -> None:
+        with self._busy:  # the interpreter must not exit under a network that is running
+            self.is_on = False
+
+    def decisions(self) -> list[Decision]:
+        """Oldest first."""
+        with self._lock:
+            while self._decisions and self._decisions[0].time < time.time() - KEPT_S:
+                self._decisions.popleft()
+            return list(self._decisions)
+
+    def forget(self) -> None:
+        with self._lock:
+            self._decisions.clear()
+            self._recent.clear()
+
+    def record(self) -> Samples:
+        """Waits for someone to speak. What they say is not judged as a command."""
+        if not self.is_on:
+            raise InputError("there is no microphone to record with")
+        if not self._taking.acquire(blocking=False):
+            raise InputError("another take is being recorded")
+        try:
+            done: queue.Queue[Samples] = queue.Queue()
+            self._take = TakeRecorder(self._recognizer.engine.bundle.detector), done
+            return done.get(timeout=WAIT_S + MAX_FILE_S)
+        except queue.Empty:
+            raise InputError("the microphone sent no sound") from None
+        finally:
+            self._take = None
+            self._taking.release()
+
+    def _listen(self, blocks: sources.Blocks) -> None:
+        ear = Ear(self._recognizer, HostSpeech())
+        try:
+            with contextlib.closing(blocks):
+                for block in blocks:
+                    with self._busy:
+                        if not self.is_on:
+                            return
+                        self._keep(ear.interrupt() if block is None else self._hear(ear, block))
+            with self._busy:
+                self._keep(ear.finish() if self.is_on else [])
+        except InputError as error:
+            self._health.set("microphone", str(error).removeprefix("microphone: "))
+        finally:
+            self.is_on, self.level_db = False, SILENT_DB
+
+    def _hear(self, ear: Ear, block: Samples) -> list[Heard]:
+        self.level_db = peak_db(block)
+        if take := self._take:
+            if take[0].accept(block):
+                self._take = None
+                take[1].put(take[0].samples)
+            block = np.zeros_like(block)
+        heard = ear.accept(block)
+        with self._lock:
+            self._recent.append((ear.time_s, block))
+            while self._recent[0][0] < ear.time_s - 2 * MAX_FILE_S:
+                self._recent.popleft()
+        return heard
+
+    def _keep(self, utterances: list[Heard]) -> None:
+        self.decisions()  # old sound goes, whether or not a page is open
+        for verdict in (heard.verdict for heard in utterances):
+            assert verdict.evidence is not None
+            utterance = verdict.evidence[1]
+            start_s, end_s = (
+                utterance.first_step * SCORE_S,
+                utterance.speech_end * SCORE_S + MARGIN_S,
+            )
+            with self._lock:
+                parts = [
+                    block[max(round((start_s - ends_s) * SAMPLE_RATE) + len(block), 0) :]
+                    for ends_s, block in self._recent
+                ]
+                n_samples = round(min(end_s - start_s, MAX_FILE_S) * SAMPLE_RATE)
+                samples = np.concatenate([np.empty(0, np.float32), *parts])[:n_samples].copy()
+                placed = verdict.placed(self._recognizer.area)
+                self._decisions.append(Decision(next(self._numbers), time.time(), placed, samples))

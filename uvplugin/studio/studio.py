@@ -1,0 +1,180 @@
+"""What the page can do. It only watches: no command goes to a host."""
+
+import contextlib
+import threading
+from collections.abc import Iterator
+from typing import Any
+
+from uvplugin.config import Config
+from uvplugin.enrolment import Phrase, take_number
+from uvplugin.errors import InputError
+from uvplugin.grammar.command import describe_command
+from uvplugin.hosts.setup import assist_for
+from uvplugin.live import sources
+from uvplugin.live.health import Health
+from uvplugin.live.recognizer import LiveRecognizer
+from uvplugin.review.explanation import explain
+from uvplugin.review.findings import Review
+from uvplugin.review.picture import picture
+from uvplugin.review.takes import after_takes, before_takes
+from uvplugin.review.typing_in import as_if_said, is_exact
+from uvplugin.studio.editing import Editing
+from uvplugin.studio.listening import Decision, Listening
+from uvplugin.verdict import Verdict
+from uvplugin.voice import advice
+
+Json = dict[str, Any]
+
+
+class Studio:
+    def __init__(self, config: Config, source: str | None) -> None:
+        self._intents, self._assist, self._health = config.intents, assist_for(config), Health()
+        self.recognizer = LiveRecognizer(
+            config.intents,
+            config.model,
+            self._health,
+            config.area,
+            self._assist,
+            config.settings,
+            may_be_empty=True,
+        )
+        self.editing = Editing(config.intents, self._assist)
+        blocks = sources.blocks(source, config.microphone, self._health)
+        self.listening = Listening(self.recognizer, self._health, blocks)
+        self._drawing = threading.Lock()
+
+    def close(self) -> None:
+        self.listening.close()
+        self.recognizer.close()
+
+    def state(self, since: int) -> Json:
+        self._health.forget_passed()
+        decisions = self.listening.decisions()
+        return {
+            "is_listening": self.listening.is_on,
+            "is_recording": self.listening.is_recording,
+            "level_db": self.listening.level_db,
+            "problems": [
+                f"{part}: {text}" for part, text in self._health.report["problems"].items()
+            ],
+            "kept": [one.number for one in decisions],
+            "decisions": [
+                {"number": one.number, "time": one.time} | self._worded(one.verdict)
+                for one in decisions
+                if one.number > since
+            ],
+        }
+
+    def decision(self, number: int) -> Decision:
+        for decision in self.listening.decisions():
+            if decision.number == number:
+                return decision
+        raise InputError("that sound is no longer kept")
+
+    def picture(self, number: int) -> bytes:
+        samples = self.decision(number).samples
+        verdict = self.recognizer.verdict([samples])
+        explanation = explain(verdict, self.recognizer.engine.bundle.verifier.statistics)
+        with self._drawing:  # matplotlib's settings are global
+            return picture(samples, verdict.result, explanation)
+
+    def try_text(self, text: str) -> Json:
+        return self._worded(as_if_said(self.recognizer.engine, text, self.recognizer.area))
+
+    def findings(self) -> list[Json]:
+        return [finding._asdict() for finding in Review(self.recognizer.engine).findings()]
+
+    def correct(self, number: int, was: int | str | None) -> str:
+        """It was the candidate of this rank, or this command, or none. Returns that, in words."""
+        decision = self.decision(number)
+        intent: str | None = None
+        slots: Json = {}
+        if isinstance(was, str):
+            intent, slots = self._meaning(was)
+        elif was is not None:
+            if not 0 <= was < len(decision.verdict.result.candidates):
+                raise InputError("there is no such candidate")
+            candidate = decision.verdict.result.candidates[was]
+            intent, slots = candidate.intent, candidate.slots
+        self.recognizer.correct(decision.samples, intent, slots)
+        return describe_command(intent or "no command", slots)
+
+    def stored(self) -> Json:
+        return {
+            "intents": sorted(self.recognizer.intents),
+            "corrections": [
+                {
+                    "id": c.id,
+                    "time": c.time,
+                    "was": describe_command(c.intent or "no command", c.slots),
+                }
+                for c in self.recognizer.corrections()
+            ],
+            "phrases": [
+                {
+                    "id": phrase.folder.name,
+                    "command": describe_command(phrase.name, phrase.slots),
+                    "text": phrase.text,
+                    "takes": list(filter(None, map(take_number, phrase.takes))),
+                }
+                for phrase in self._phrases()
+            ],
+        }
+
+    def record(self, command: str, text: str) -> Json:
+        """One more take. ``command`` may also be the name for a new intent."""
+        try:
+            intent, slots = self._meaning(command)
+        except InputError:
+            if not (intent := command.strip()).isidentifier():
+                raise
+            slots = {}
+        phrase = Phrase(self._intents[0], intent, slots, None, text.strip() or None)
+        notes = list(before_takes(phrase, self._intents, self._assist))
+        bundle = self.recognizer.engine.bundle
+        take = bundle.reader.analyse(self.listening.record(), "that take")
+        path = phrase.add(take.samples)
+        notes += (f"take {take_number(path)} {problem}" for problem in advice.about_take(take))
+        notes += after_takes(phrase, {path: take}, self._intents, self._assist, bundle)
+        self.reload()
+        return {
+            "command": describe_command(intent, slots),
+            "n_takes": len(phrase.takes),
+            "notes": notes,
+        }
+
+    def remove_take(self, name: str, number: int) -> None:
+        if not (found := [one for one in self._phrases() if one.folder.name == name]):
+            raise InputError("there is no such phrase")
+        found[0].remove(number)
+        self.reload()
+
+    def reload(self) -> None:
+        """So that the next answer is up to date. The watcher reports what goes wrong."""
+        with contextlib.suppress(InputError):
+            self.recognizer.reload()
+
+    def _phrases(self) -> Iterator[Phrase]:
+        """Those that were enrolled as whole commands. Others are the user's to edit."""
+        for meaning, recording in self.recognizer.engine.vocabulary.recorded_meanings():
+            for text in (None, recording.text) if meaning["intent"] else ():
+                phrase = Phrase(self._intents[0], meaning["intent"], meaning["slots"], None, text)
+                if phrase.folder.resolve() == recording.takes[0].parent.resolve():
+                    yield phrase
+
+    def _meaning(self, command: str) -> tuple[str, Json]:
+        """Of an intent's name, or of a sentence."""
+        if (name := command.strip()) in self.recognizer.intents:
+            return name, {}
+        verdict = as_if_said(self.recognizer.engine, command, self.recognizer.area)
+        if not is_exact(verdict) or verdict.check not in ("passed", "confirm", "budget"):
+            raise InputError(f"{command!r} is none of the commands; expected a sentence or a name")
+        return verdict.result.candidates[0].intent, verdict.result.candidates[0].slots
+
+    def _worded(self, verdict: Verdict) -> Json:
+        explanation = explain(verdict, self.recognizer.engine.bundle.verifier.statistics)
+        return {
+            "decision": verdict.result.decision,
+            "lines": explanation.lines,
+            "candidates": [candidate.text for candidate in verdict.result.candidates],
+        }
