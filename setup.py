@@ -1,7 +1,10 @@
-"""Builds the Cython kernels. Everything else is in pyproject.toml."""
+"""Builds the Cython kernels, and packs the starter. Everything else is in pyproject.toml."""
+
+from pathlib import Path
 
 from Cython.Build import cythonize
 from setuptools import Extension, setup
+from setuptools.command.build_py import build_py
 
 KERNELS = {
     "uvplugin.acoustic._features": "ext/features.pyx",
@@ -9,4 +12,19 @@ KERNELS = {
     "uvplugin.verify._phone_scores": "ext/phone_scores.pyx",
 }
 
-setup(ext_modules=cythonize([Extension(name, [source]) for name, source in KERNELS.items()]))
+
+class WithStarter(build_py):
+    """`uvplugin init` writes the checkout's own config and intents."""
+
+    def run(self) -> None:
+        super().run()
+        for file in [Path("config.yaml"), *Path("intents").glob("*.yaml")]:
+            target = Path(self.build_lib, "uvplugin", "starter", file)
+            self.mkpath(str(target.parent))
+            self.copy_file(str(file), str(target))
+
+
+setup(
+    ext_modules=cythonize([Extension(name, [source]) for name, source in KERNELS.items()]),
+    cmdclass={"build_py": WithStarter},
+)

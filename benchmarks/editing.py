@@ -26,7 +26,7 @@ from uvplugin.review.typing_in import as_if_said
 
 ROOMS = ("kitchen", "bedroom", "hall", "office", "garage", "porch", "attic", "nursery", "cellar")
 THINGS = ("lamp", "light", "fan", "plug", "heater", "blind", "speaker", "TV", "sensor", "switch")
-N_RUNS, N_TOP = 5, 5
+N_RUNS, N_TOP = 3, 5
 
 
 def intents(sentences: list[str], **sections: object) -> str:

@@ -44,6 +44,11 @@ def test_a_common_word_raises_no_bar_for_long_commands():
     assert bars.allow(BRIEF._replace(form="long"), 0) == "accept"
 
 
+def test_a_doubtful_one_word_call_asks_whatever_the_bank_holds():
+    call = Kind("low", "urgent", "brief")
+    assert [Bars().allow(call, x) for x in (-2, 1, 3)] == ["ask", "ask", "accept"]
+
+
 @given(st.floats(0, 1), st.floats(0, 1), st.sampled_from(list(SHARES)), st.booleans())
 def test_the_budget_only_ever_holds_back(right, share, risk, is_urgent):
     order = ["reject", "ask", "accept"]

@@ -35,6 +35,20 @@ def test_recognize_goes_on_after_bad_files(tmp_path):
     assert {"ncm", "nbest", "log_odds"} <= set(command["measures"])
 
 
+def test_init_writes_a_starter_that_works_and_replaces_nothing(tmp_path):
+    assert uvplugin("init", "my home", cwd=tmp_path).returncode == 0
+    assert (
+        b"accept SetBrightness" in uvplugin("recognize", EXAMPLE, cwd=tmp_path / "my home").stdout
+    )
+    (config := tmp_path / "config.yaml").write_text("mine: [")
+    done = uvplugin("init", cwd=tmp_path)
+    assert (done.returncode, config.read_text(), b"already" in done.stderr) == (1, "mine: [", True)
+    assert not (tmp_path / "intents").exists()
+    uvplugin("init", "--config", "etc/a.yaml", "--intents", "on: off", cwd=tmp_path)
+    done = uvplugin("recognize", EXAMPLE, "--config", "etc/a.yaml", cwd=tmp_path)
+    assert b"accept SetBrightness" in done.stdout
+
+
 def test_config_in_the_current_folder_is_the_default(tmp_path):
     shutil.copy(ROOT / "config.yaml", tmp_path)
     shutil.copytree(ROOT / "intents", tmp_path / "intents")

@@ -9,7 +9,7 @@ from uvplugin.acoustic.sound import Sound
 from uvplugin.bundle import Bundle
 from uvplugin.cache import Cache
 from uvplugin.grammar.cache import description
-from uvplugin.grammar.grammar import Grammar
+from uvplugin.grammar.grammar import OTHER_SPEECH, Grammar
 from uvplugin.grammar.intents import Vocabulary
 from uvplugin.ranking import with_marks
 from uvplugin.search.viterbi import best_scores
@@ -19,6 +19,8 @@ from uvplugin.verify.budget import Hit, Kind
 
 MAX_CACHED = 32
 MAX_TOKENS = 60
+# The bank holds few near sentences, and is clearer than talk at large, so each counts for more.
+MARGIN = 8
 MAX_VERIFIED = 300  # the closest clips; any further ones lie far below the bar that these set
 
 
@@ -42,7 +44,9 @@ def _typed(typed: TypedCommands, bank: Bank) -> Iterator[Hit]:
             sound = Sound(bank.clip(index))
             for best in (typed.spot_urgent(sound) if is_spotted else typed.find(sound).beliefs)[:1]:
                 kind = Kind.of(best.command, is_spotted)
-                yield Hit(kind, best.against_talk, bank.per_hour[index], best.command.text)
+                is_in_sentence = is_spotted or kind.form != "brief"
+                per_hour = bank.per_hour[index] * (MARGIN if is_in_sentence else 1)
+                yield Hit(kind, best.against_talk, per_hour, best.command.text)
 
 
 def _closest(grammar: Grammar, bank: Bank, n_clips: int) -> list[int]:
@@ -50,7 +54,7 @@ def _closest(grammar: Grammar, bank: Bank, n_clips: int) -> list[int]:
     for sketches, ends in bank.sketched(n_clips):
         loglik = with_marks(grammar, sketches)
         best = best_scores(grammar.graph, loglik, ends, DEPTH_NATS, MAX_TOKENS)
-        parts.append(best - np.add.reduceat(sketches.max(axis=1), [0, *ends[:-1]]))
+        parts.append(best - np.add.reduceat(loglik[:, OTHER_SPEECH], [0, *ends[:-1]]))
     scores = np.concatenate(parts)
     order = np.argsort(-scores, kind="stable")[:MAX_VERIFIED]
     return order[np.isfinite(scores[order])].tolist()

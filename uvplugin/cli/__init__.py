@@ -18,6 +18,7 @@ from uvplugin.cli import (
     enroll,
     evaluate,
     explain,
+    init,
     listen,
     recognize,
     serve,
@@ -28,7 +29,19 @@ from uvplugin.cli.output import report
 from uvplugin.config import Config, default_path, load_config
 from uvplugin.errors import InputError
 
-COMMANDS = (recognize, listen, serve, studio, check, explain, doctor, enroll, correct, evaluate)
+COMMANDS = (
+    init,
+    recognize,
+    listen,
+    serve,
+    studio,
+    check,
+    explain,
+    doctor,
+    enroll,
+    correct,
+    evaluate,
+)
 INTERRUPTED = 130
 
 
@@ -53,6 +66,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         args = args.parser.parse_intermixed_args((sys.argv[1:] if argv is None else argv)[1:])
     logging.basicConfig(format="uvplugin: %(message)s")
     try:
+        if args.run is init.run:
+            return init.run(args)
         config_path = args.config or default_path()
         config = load_config(config_path) if config_path else Config()
         if not (intents := args.intents or config.intents):

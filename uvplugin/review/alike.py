@@ -12,11 +12,12 @@ from uvplugin.grammar.grammar import Grammar
 from uvplugin.grammar.lexicon import Lexicon
 from uvplugin.grammar.spoken import Phrase
 from uvplugin.ranking import N_RANKS, with_marks
-from uvplugin.search.viterbi import search
+from uvplugin.search.viterbi import Path, search
 from uvplugin.verify.budget import BRIEF_PHONES
 
 # In a brief command, errors come together: one bad vowel spoils the consonants beside it.
 FURTHEST_NATS, FURTHEST_BRIEF_NATS = 8.0, 13.0
+SAME_NATS = 0.01
 MAX_TOKENS = 100
 
 
@@ -24,11 +25,6 @@ class Alike(NamedTuple):
     nats: float  # how far apart they are; 0 if they sound the same
     said: Command
     heard: Command
-
-    @property
-    def words(self) -> tuple[str, str]:
-        """Those that differ."""
-        return _differing(*([word.text for word in c.words] for c in (self.said, self.heard)))
 
     @property
     def phones(self) -> tuple[str, str]:
@@ -48,16 +44,24 @@ def alike(
         loglik = with_marks(grammar, confusions.usual_scores(phones))
         beam = FURTHEST_BRIEF_NATS if len(phones) <= BRIEF_PHONES else FURTHEST_NATS
         paths = search(grammar.graph, loglik, N_RANKS, beam, MAX_TOKENS).paths
-        if len(paths) < 2:
-            continue
-        readings = [(path, c) for path in paths if not (c := grammar.command(path)).is_decoy]
-        own = [(path, c) for path, c in readings if words == tuple(w.text for w in c.words)]
-        for own_path, said in own[:1] or readings[:1]:
-            for path, heard in readings:
-                pair = Alike(max(own_path.score - path.score, 0), said, heard)
-                if said.meaning != heard.meaning and any(key := frozenset(pair.words)):
-                    found[key] = min(found.get(key, pair), pair, key=lambda one: one.nats)
+        spelt = [_words(grammar, path) for path in paths]
+        own = spelt.index(words) if words in spelt else 0
+        for path, other in zip(paths, spelt, strict=True):
+            key, nats = (
+                frozenset(_differing(spelt[own], other)),
+                max(paths[own].score - path.score, 0),
+            )
+            is_same = "".join(spelt[own]) == "".join(other)  # "tv" is "t v"
+            if is_same or (key in found and found[key].nats <= nats + SAME_NATS):
+                continue
+            said, heard = grammar.command(paths[own]), grammar.command(path)
+            if said.meaning != heard.meaning and not (said.is_decoy or heard.is_decoy):
+                found[key] = Alike(nats, said, heard)
     return sorted(found.values(), key=lambda pair: pair.nats)
+
+
+def _words(grammar: Grammar, path: Path) -> Phrase:
+    return tuple(word for at, _ in path.labels if isinstance(word := grammar.labels[at], str))
 
 
 def _differing(one: Sequence[str], other: Sequence[str]) -> tuple[str, str]:

@@ -58,7 +58,7 @@ class Bank(NamedTuple):
         for first in range(0, n_clips, N_AT_ONCE):
             ends = self.sketch_ends[first : min(first + N_AT_ONCE, n_clips)]
             logs = _SKETCH_LOGS.take(self.sketches[start : ends[-1]])
-            logs[logs[:, NO_PHONE] < 0] += PHONE_NATS
+            logs += PHONE_NATS * (logs[:, NO_PHONE, None] < 0).astype(np.float32)
             yield logs, (ends - start).tolist()
             start = ends[-1]
 

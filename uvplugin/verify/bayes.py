@@ -16,8 +16,8 @@ from uvplugin.verify.beliefs import of_all
 from uvplugin.verify.ncm import TriphoneStatistics, Vector
 
 STATISTICS_FILE, NETWORK_FILE = "verifier.npz", "verifier.onnx"
-# The shortfall from which it is other speech: so much a phone less a constant, or the least.
-NATS_A_PHONE, LESS_NATS, LEAST_NATS = 5.0, 15.0, 7.0
+# The shortfall from which it is other speech, for so many phones.
+N_PHONES, ALLOWED_NATS = (4, 5, 6, 1000), (7.0, 10.0, 15.0, 2997.0)
 # Where no phone is clear, nothing falls far short of the best path, yet nothing is likely.
 UNSURE_NATS = 3.0
 
@@ -49,7 +49,7 @@ class Verifier:
 
 def _garbage_log_odds(evidence: dict[str, float]) -> float:
     """No likeness in pace or edges may make up for phones that are plainly others."""
-    allowed = max(NATS_A_PHONE * np.exp(evidence["log_length"]) - LESS_NATS, LEAST_NATS)
+    allowed = np.interp(np.exp(evidence["log_length"]), N_PHONES, ALLOWED_NATS)
     shortfall, surprise = (
         np.expm1(-evidence[name]) for name in ("garbage_total", "garbage_pooled")
     )

@@ -24,6 +24,7 @@ BRIEF_PHONES = 5
 SHARES: dict[Risk, float] = {"low": 0.45, "normal": 0.5, "high": 0.05}
 QUESTIONS: dict[Doubt, float] = {"ordinary": 10, "urgent": 5, "spotted": 5}  # for each false accept
 NEAR_LOG_ODDS = -5.0
+BRIEF_CALL_LOG_ODDS = 2.0  # below this "help" asks, which loses no call: silence counts as yes
 N_TAIL = 10
 # Above any level, calibrated log odds of other talk thin out by e in about one nat.
 TAIL_NATS = (0.8, 1.25)
@@ -78,6 +79,8 @@ class Bars(NamedTuple):
     def allow(self, kind: Kind, log_odds: float) -> Decision:
         """The most that may come of a command with these log odds against other speech."""
         to_act, to_ask = (self.needed.get((name, kind.form), -math.inf) for name in kind[:2])
+        if (kind.doubt, kind.form) == ("urgent", "brief"):
+            to_act = max(to_act, BRIEF_CALL_LOG_ODDS)
         if kind.doubt != "spotted" and log_odds >= to_act:
             return "accept"
         return "ask" if log_odds >= to_ask else "reject"
