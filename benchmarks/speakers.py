@@ -14,12 +14,12 @@ import yaml
 from benchmarks.report import FIGURES, panels, print_table, save
 from benchmarks.sphinx import Sphinx
 from training import corpora
-from uvplugin import Recognizer, Settings
+from uvplugin import Recognizer
 from uvplugin.audio.files import read_audio
+from uvplugin.verify.budget import Bars
 
 N_COMMANDS = 25
 MIN_CLIPS = 20
-WIDE = Settings(false_accepts_per_hour=100)  # the bank holds some of these very sentences
 AGES = {"teens": "under 30", "twenties": "under 30", "thirties": "30 to 49", "fourties": "30 to 49"}
 
 Counts = dict[str, collections.Counter[str]]
@@ -68,7 +68,8 @@ def outcomes(clips: list[Said], work: Path) -> Counts:
         own = texts[first : first + N_COMMANDS]
         intents = {text: {"risk": "normal", "data": [{"sentences": [text]}]} for text in own}
         (path := work / "intents.yaml").write_text(yaml.safe_dump({"intents": intents}))
-        recognizer, sphinx = Recognizer(path, settings=WIDE), Sphinx([path], bestpath=False)
+        recognizer, sphinx = Recognizer(path), Sphinx([path], bestpath=False)
+        recognizer.engine.bars = Bars()  # the bank holds some of these very sentences
         for at in range(first, min(first + N_COMMANDS + 3, len(clips))):
             samples = read_audio(clips[at].path)
             heard = {"ours": recognizer.recognize(samples).intent, "peer": sphinx(samples)[0]}

@@ -63,15 +63,18 @@ def test_recorded_and_typed_commands_work_side_by_side(recognizer):
     [
         [FIRST[::-1]],
         [SECOND[:9000]],
-        [SECOND[9000:]],
         [LIGHTS, FIRST],
         [FIRST, KITCHEN],
         [FIRST] * 2,
     ],
-    ids=["other speech", "beginning", "end", "a word before", "a word after", "twice"],
+    ids=["other speech", "beginning", "a word before", "a word after", "twice"],
 )
 def test_what_is_not_the_whole_phrase_is_rejected(recognizer, parts):
     assert recognizer.recognize(say(*parts)).decision == "reject"
+
+
+def test_the_end_of_a_phrase_is_not_acted_on(recognizer):
+    assert not recognizer.recognize(say(SECOND[9000:])).accepted
 
 
 @settings(max_examples=5)

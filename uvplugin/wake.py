@@ -30,7 +30,7 @@ RECORDED_NAME = "wake phrase"
 
 def _recorded(fields: Fields) -> Recording | None:
     mistakes, name = Mistakes(), fields.get("text", RECORDED_NAME)
-    recording = read_recording(fields["recordings"], name, (), mistakes)
+    recording = read_recording(fields["recordings"] or [], name, (), mistakes)
     mistakes.stop()
     return recording
 
