@@ -5,8 +5,6 @@ import collections
 import math
 import os
 import random
-import subprocess
-import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -15,6 +13,7 @@ import numpy as np
 import yaml
 
 from benchmarks.mixing import mixed
+from benchmarks.process import cost_of_uvplugin
 from benchmarks.report import print_table
 from training.spelling_words import split_dictionary
 from uvplugin import Recognizer
@@ -67,19 +66,11 @@ def timed(text: str, is_cached: bool = False) -> tuple[float, float, int]:
     runs = []
     with tempfile.TemporaryDirectory() as folder:
         (path := Path(folder, "a.yaml")).write_text(text)
-        # A small parent, because a child's peak starts from the size of the process that forked it.
-        measure = (
-            "import resource as r, subprocess as s, sys, time; t = time.perf_counter(); "
-            "done = s.run(sys.argv[1:], capture_output=True); t = time.perf_counter() - t; "
-            "print(t, r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss / 1024, done.returncode)"
-        )
-        command = [sys.executable, "-c", measure, sys.executable, "-m", "uvplugin", "check"]
         for run in range(N_RUNS):
             env = os.environ | {"XDG_CACHE_HOME": f"{folder}/{0 if is_cached else run}"}
-            output = subprocess.check_output([*command, "--intents", path], cwd=folder, env=env)
-            runs.append(list(map(float, output.split())))
-    seconds, megabytes, status = np.median(runs, axis=0)
-    return seconds, megabytes, int(status)
+            runs.append(cost_of_uvplugin(["check", "--intents", path], cwd=folder, env=env))
+    seconds, peak_bytes, status = np.median(runs, axis=0)
+    return seconds, peak_bytes / 2**20, int(status)
 
 
 def confusions(data: Path, name: str) -> list[tuple[str, int | None, int]]:

@@ -29,9 +29,7 @@ EXAMPLE_COMMAND = ("SetBrightness", {"area": "kitchen", "brightness": 40})
 
 
 def ideal_scores(text):
-    lexicon = Lexicon({})
-    phones = [phone for word in text.split() for phone in lexicon.pronunciations(word)[0]]
-    return clear_scores(phones)
+    return clear_scores(Lexicon({}).phones(text.split()))
 
 
 def judged(recognizer, text):

@@ -7,6 +7,7 @@ import pytest
 
 from benchmarks import negatives
 from benchmarks.own_voice import Experiments
+from benchmarks.process import cost_of_uvplugin
 from benchmarks.streams import Streams
 from tests.helpers import ROOT, json_lines, speech_sets, uvplugin
 
@@ -77,15 +78,10 @@ def test_the_experiments_run(data, tmp_path, experiment):
 
 
 def test_peak_memory(data):
-    # A small parent, because a child's peak starts from the size of the process that forked it.
-    measure = (
-        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True); "
-        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
-    )
     clips = sorted((data / "barista" / "audio").iterdir())[:40]
-    command = [sys.executable, "-m", "uvplugin", "recognize", *clips]
-    output = subprocess.check_output([sys.executable, "-c", measure, *command], cwd=ROOT)
-    assert int(output.split()[-1]) * (1 if sys.platform == "darwin" else 1024) < 200e6
+    cost = cost_of_uvplugin(["recognize", *clips], cwd=ROOT)
+    assert cost.status == 0
+    assert cost.peak_bytes < 200e6
 
 
 def test_commands_over_talk(data, tmp_path):

@@ -10,6 +10,7 @@ from typing import Any
 
 from uvplugin.audio import Samples
 from uvplugin.errors import InputError
+from uvplugin.grammar.command import describe_command
 from uvplugin.grammar.recordings import voice_folder
 from uvplugin.storage import delete, wav_bytes, write_whole
 
@@ -26,6 +27,10 @@ class Correction:
     slots: dict[str, Any]
     time: str
     clip: Path
+
+    @property
+    def was(self) -> str:
+        return describe_command(self.intent or "no command", self.slots)
 
     @property
     def label(self) -> Path:

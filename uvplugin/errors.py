@@ -55,9 +55,6 @@ class Mistakes:
         self._found: dict[str, InputError] = {}
         self.unread: dict[Path, str] = {}  # what had to be skipped in each file
 
-    def __len__(self) -> int:
-        return len(self._found)
-
     def add(self, error: InputError) -> None:
         """Raises them once there are more than anyone would read."""
         self._found |= {str(one): one for one in error.each if not self._is_excused(one)}

@@ -44,6 +44,10 @@ class Trial:
         return self.clip.outcome(self.result.intent, self.result.slots)
 
     @property
+    def is_error(self) -> bool:
+        return self.outcome not in ("right", "ignored")
+
+    @property
     def is_first_right(self) -> bool:
         first = self.result.candidates[:1]
         return any(self.clip.outcome(one.intent, one.slots) == "right" for one in first)

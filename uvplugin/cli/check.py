@@ -12,7 +12,6 @@ from uvplugin.grammar.files import intents_files
 from uvplugin.hosts.setup import recognizer_for
 from uvplugin.recognizer import Recognizer
 from uvplugin.review.explanation import CHECKS
-from uvplugin.review.findings import Review
 from uvplugin.review.typing_in import as_if_said
 
 N_SHOWN = 12
@@ -28,6 +27,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace, config: Config) -> int:
+    from uvplugin.review.findings import Review
+
     if not 0 <= args.samples <= MAX_SAMPLES:
         raise UsageError(f"expected 0 to {MAX_SAMPLES} --samples")
     if args.text:

@@ -9,7 +9,6 @@ from uvplugin.cli.arguments import UsageError, add_slots
 from uvplugin.cli.output import describe, report
 from uvplugin.config import Config
 from uvplugin.corrections import Correction, read_corrections, undo_correction
-from uvplugin.grammar.command import describe_command
 from uvplugin.hosts.setup import recognizer_for
 
 
@@ -50,5 +49,4 @@ def _print(correction: Correction, as_json: bool, lead: str = "") -> None:
     if as_json:
         print(json.dumps(dataclasses.asdict(correction), default=str))
     else:
-        was = describe_command(correction.intent or "no command", correction.slots)
-        print(f"{lead}{correction.id}  {correction.time[:19]}Z  was {was}")
+        print(f"{lead}{correction.id}  {correction.time[:19]}Z  was {correction.was}")

@@ -10,13 +10,13 @@ from uvplugin.cli.arguments import UsageError, add_slots
 from uvplugin.cli.output import report
 from uvplugin.cli.prompts import prompted_takes
 from uvplugin.config import Config
-from uvplugin.enrolment import Phrase, take_number
+from uvplugin.enrolment import Phrase
 from uvplugin.errors import InputError
 from uvplugin.grammar.command import describe_command
 from uvplugin.grammar.loader import load_vocabulary
 from uvplugin.grammar.recordings import MAX_TAKES
 from uvplugin.hosts.setup import assist_for
-from uvplugin.review.takes import after_takes, before_takes
+from uvplugin.review.takes import about_take, after_takes, before_takes
 from uvplugin.voice import advice, hmm
 from uvplugin.voice.takes import PAUSE_S, Take, TakeReader
 
@@ -83,8 +83,8 @@ def _enrol(phrase: Phrase, args: argparse.Namespace, config: Config) -> int:
 
     for take in takes:
         added.append((path := phrase.add(take.samples), take))
-        for problem in advice.about_take(take):
-            warn(f"take {take_number(path)} {problem}")
+        for message in about_take(path, take):
+            warn(message)
     if added:
         for message in after_takes(phrase, dict(added), config.intents, assist, bundle):
             warn(message)

@@ -49,7 +49,7 @@ def run(args: argparse.Namespace, config: Config) -> int:
             continue
         trials.append(trial := Trial(clip, verdict.result, verdict.check))
         tally.add(clip, trial.outcome, sum(lengths) / SAMPLE_RATE)
-        if trial.outcome not in ("right", "ignored") and not args.json:
+        if trial.is_error and not args.json:
             with aside():
                 outcome = trial.outcome.replace("_", " ")
                 print(f"{outcome}: {clip.path}: {describe(trial.result)}", flush=True)

@@ -117,12 +117,18 @@ def ends_alike(states: list[State[Symbol, Outcome]], first: int, second: int | N
     return True
 
 
-def minimised(states: list[State[Symbol, Outcome]]) -> list[State[Symbol, Outcome]]:
-    """Without dead ends, and with one copy of each ending that has no loop. It starts at 0."""
+def sources_of(states: list[State[Symbol, Outcome]]) -> list[list[int]]:
+    """For each state, where each arc into it comes from."""
     sources: list[list[int]] = [[] for _ in states]
     for at, state in enumerate(states):
         for target in state.arcs.values():
             sources[target].append(at)
+    return sources
+
+
+def minimised(states: list[State[Symbol, Outcome]]) -> list[State[Symbol, Outcome]]:
+    """Without dead ends, and with one copy of each ending that has no loop. It starts at 0."""
+    sources = sources_of(states)
     alive = {at for at, state in enumerate(states) if state.outcomes}
     todo = list(alive)
     while todo:

@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -93,7 +94,11 @@ class Command:
 
 
 def written(words: list[SpokenWord]) -> str:
-    return " ".join(word.text for word in words).replace(f" {SUFFIX_S}", SUFFIX_S)
+    return joined(word.text for word in words)
+
+
+def joined(words: Iterable[str]) -> str:
+    return " ".join(words).replace(f" {SUFFIX_S}", SUFFIX_S)
 
 
 def meaning_of(intent: str, slots: dict[str, Any]) -> str:

@@ -3,7 +3,7 @@
 import functools
 import itertools
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from uvplugin.acoustic.phones import PHONE_IDS, PHONES, Pronunciation
 from uvplugin.errors import Mistakes
@@ -76,6 +76,10 @@ class Lexicon:
         if word not in self._known:
             self._known[word] = _from_dictionary(word) or _guess(word)
         return self._known[word]
+
+    def phones(self, words: Iterable[str]) -> list[int]:
+        """Of each word's main pronunciation, in a row."""
+        return [phone for word in words for phone in self.pronunciations(word)[0]]
 
     def _forms(self, token: str) -> list[Phrase]:
         return [(key,)] if (key := written_key(token)) in self._overrides else spoken_forms(token)

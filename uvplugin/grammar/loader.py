@@ -35,6 +35,8 @@ from uvplugin.shapes import Fields
 from uvplugin.yamlfile import parse_yaml, yaml_bytes
 from uvplugin.yamlnode import Node, one_of
 
+ONLY_ENGLISH = "typed sentences must be English; give other languages as 'recordings'"
+
 
 class Assist(NamedTuple):
     """What Home Assistant adds to the user's files."""
@@ -75,7 +77,7 @@ def read_vocabulary(
     without_takes: Collection[Path] = (),
     mistakes: Mistakes | None = None,
 ) -> Vocabulary:
-    mistakes = Mistakes() if mistakes is None else mistakes
+    mistakes = mistakes or Mistakes()
     reader = _Reader(assist.home if assist else Home(), without_takes, mistakes)
     for root in files:
         reader.read_file(root)
@@ -107,8 +109,8 @@ class _Reader:
         language = file.get("language")
         is_recorded = intents and not any(block.get("sentences") for block in blocks)
         if language and not is_recorded and not re.match("(?i)en($|[-_]|glish)", language.text()):
-            cure = "typed sentences must be English; give other languages as 'recordings'"
-            self._mistakes.add(language.error(f"expected 'en', found {language.text()!r}: {cure}"))
+            wanted = f"expected 'en', found {language.text()!r}: {ONLY_ENGLISH}"
+            self._mistakes.add(language.error(wanted))
             self._mistakes.unread[root.path] = ""
             return
         self._read_scope(file, vocabulary.scope, is_stock)

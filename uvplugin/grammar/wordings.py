@@ -1,13 +1,12 @@
 """The typed sentences of some blocks, as words, without listing them."""
 
-import collections
 import functools
 import random
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 from uvplugin.grammar import templates
-from uvplugin.grammar.automaton import State, minimised
+from uvplugin.grammar.automaton import State, minimised, sources_of
 from uvplugin.grammar.intents import Block, NumberRange, Recording
 from uvplugin.grammar.lexicon import Lexicon
 from uvplugin.grammar.spoken import Phrase
@@ -26,6 +25,8 @@ class Wordings:
         self.of = functools.cache(self._of)
         self.values = functools.cache(self._values)
         self.states = self._typed(templates.sentences(blocks, lexicon))
+        self._sources = sources_of(self.states)
+        self._steps_left = functools.cache(self._count_steps_left)
 
     def sample(self, rng: random.Random, intent: str | None = None) -> Phrase | None:
         """None if there is no such sentence."""
@@ -107,15 +108,7 @@ class Wordings:
                     order.append(to)
         return ways
 
-    @functools.cached_property
-    def _sources(self) -> dict[int, list[int]]:
-        sources = collections.defaultdict(list)
-        for at, state in enumerate(self.states):
-            for to in state.arcs.values():
-                sources[to].append(at)
-        return sources
-
-    def _steps_left(self, intent: str | None) -> dict[int, int]:
+    def _count_steps_left(self, intent: str | None) -> dict[int, int]:
         """From each state that can reach the end of a sentence of this intent, or of any."""
         left = {
             at: 0

@@ -25,9 +25,12 @@ class Health:
             return {"state": "degraded" if self._problems else "ok", "problems": {**self._problems}}
 
     @property
+    def lines(self) -> list[str]:
+        return [f"{part}: {problem}" for part, problem in self.report["problems"].items()]
+
+    @property
     def summary(self) -> str:
-        problems = self.report["problems"]
-        return "; ".join(f"{part}: {problem}" for part, problem in problems.items()) or "ok"
+        return "; ".join(self.lines) or "ok"
 
     def watch(self, on_change: Callable[[], None]) -> None:
         """``on_change`` must not block."""

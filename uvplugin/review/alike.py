@@ -39,8 +39,8 @@ def alike(
 ) -> list[Alike]:
     """The closest first, and each pair of words once."""
     found: dict[frozenset[str], Alike] = {}
-    for words in dict.fromkeys(sentences):
-        phones = [phone for word in words for phone in lexicon.pronunciations(word)[0]]
+    for words in sentences:
+        phones = lexicon.phones(words)
         loglik = with_marks(grammar, confusions.usual_scores(phones))
         beam = FURTHEST_BRIEF_NATS if len(phones) <= BRIEF_PHONES else FURTHEST_NATS
         paths = search(grammar.graph, loglik, N_RANKS, beam, MAX_TOKENS).paths

@@ -10,16 +10,17 @@ from typing import Any, Literal, NamedTuple
 from uvplugin.acoustic.imagined import Confusions, clear_scores
 from uvplugin.acoustic.phones import PHONES
 from uvplugin.engine import Engine
-from uvplugin.grammar.command import describe_command
+from uvplugin.grammar.command import describe_command, joined
 from uvplugin.grammar.intents import Block, Template
-from uvplugin.grammar.lexicon import SUFFIX_S, Lexicon
+from uvplugin.grammar.lexicon import Lexicon
+from uvplugin.grammar.loader import ONLY_ENGLISH
 from uvplugin.grammar.references import written_tokens
 from uvplugin.grammar.spoken import Phrase, unsaid
 from uvplugin.grammar.wordings import Wordings
 from uvplugin.ranking import rank
 from uvplugin.review.alike import alike
 from uvplugin.review.collisions import Reading, TooManyWaysError, collisions
-from uvplugin.verify.budget import NEAR_LOG_ODDS, QUESTIONS, Hit, tails
+from uvplugin.verify.budget import NEAR_LOG_ODDS, QUESTIONS, tails
 from uvplugin.verify.decision import ASK_FROM, ASK_URGENT_FROM, FALSE_ACCEPT_COSTS
 
 Level = Literal["problem", "warning", "note"]
@@ -28,6 +29,13 @@ MAX_COLLISIONS = 200
 WARN_NATS = 4.0
 TERSE_PHONES = 3
 FOREIGN_SHARE = 0.3  # of the words in a file's sentences that the dictionary lacks
+# From which the decision, without any bar, acts at each risk and asks about each doubt.
+LEAST_LOG_ODDS: dict[str, float] = {
+    **{risk: math.log(cost) for risk, cost in FALSE_ACCEPT_COSTS.items()},
+    **{
+        doubt: math.log(ASK_FROM if doubt == "ordinary" else ASK_URGENT_FROM) for doubt in QUESTIONS
+    },
+}
 
 
 class Finding(NamedTuple):
@@ -62,7 +70,7 @@ class Review:
         for name in dict.fromkeys(block.intent.name for block in self._blocks):
             drawn = (self._wordings.sample(rng, name) for _ in range(3 * n_each))
             for words in list(dict.fromkeys(filter(None, drawn)))[:n_each]:
-                yield name, _written(words)
+                yield name, joined(words)
 
     def _two_meanings(self) -> Iterator[Finding]:
         try:
@@ -75,8 +83,8 @@ class Review:
             yield Finding("two_meanings", "warning", text, {})
 
     def _collision(self, words: Phrase, readings: list[Reading]) -> Finding:
-        phones = [phone for word in words for phone in self._lexicon.pronunciations(word)[0]]
-        ranked = rank(self._engine.typed.grammar, clear_scores(phones)).hypotheses
+        scores = clear_scores(self._lexicon.phones(words))
+        ranked = rank(self._engine.typed.grammar, scores).hypotheses
         left = [one.command for one in ranked if one.score > ranked[0].score - 1]
         level: Level = "problem"
         outcome = "so it will always ask which"
@@ -91,9 +99,9 @@ class Review:
         first, second = (
             f"{meaning} ({_place(r.block)})" for meaning, r in zip(meanings, readings, strict=True)
         )
-        text = f'"{_written(words)}" means both {first} and {second}, {outcome}'
+        text = f'"{joined(words)}" means both {first} and {second}, {outcome}'
         return Finding(
-            "two_meanings", level, text, {"sentence": _written(words), "meanings": meanings}
+            "two_meanings", level, text, {"sentence": joined(words), "meanings": meanings}
         )
 
     def _alike(self) -> Iterator[Finding]:
@@ -116,7 +124,7 @@ class Review:
         for hit in sorted(hits, key=lambda hit: -hit.log_odds):
             bar = bars.get((hit.kind.risk, hit.kind.form), -math.inf)
             is_near = hit.log_odds > max(NEAR_LOG_ODDS, bar - 5)
-            if bar > _least_to_act(hit) and is_near and hit.text not in common:
+            if bar > LEAST_LOG_ODDS[hit.kind.risk] and is_near and hit.text not in common:
                 common.add(hit.text)
                 text = (
                     f'other talk comes near "{hit.text}", so the budget makes it, and other '
@@ -125,8 +133,8 @@ class Review:
                 data = {"sentence": hit.text, "log_odds_needed": round(bar, 1)}
                 yield Finding("hard_to_trigger", "warning", text, data)
         for words in self._sentences:
-            n_phones = sum(len(self._lexicon.pronunciations(word)[0]) for word in words)
-            if n_phones <= TERSE_PHONES and (said := _written(words)) not in common:
+            n_phones = len(self._lexicon.phones(words))
+            if n_phones <= TERSE_PHONES and (said := joined(words)) not in common:
                 text = f'"{said}" has only {n_phones} sounds, so noise easily hides or fakes it'
                 yield Finding("hard_to_trigger", "note", text, {"sentence": said})
 
@@ -160,22 +168,17 @@ class Review:
             by_file[source.path].update(self._lexicon.spoken_forms(token, source)[0])
         for path, words in by_file.items():
             if sum(map(self._lexicon.is_guessed, words)) >= max(2, FOREIGN_SHARE * len(words)):
-                cure = "typed sentences must be English; give other languages as 'recordings'"
-                yield Finding("language", "warning", f"{path}: many words are unknown; {cure}", {})
+                text = f"{path}: many words are unknown; {ONLY_ENGLISH}"
+                yield Finding("language", "warning", text, {})
 
     def _false_accepts(self) -> Finding:
         """By the odds against other speech alone, so the verifier's other doubts lower them."""
-        least: dict[str, float] = {
-            risk: math.log(cost) for risk, cost in FALSE_ACCEPT_COSTS.items()
-        }
-        least |= {
-            doubt: math.log(ASK_FROM if doubt == "ordinary" else ASK_URGENT_FROM)
-            for doubt in QUESTIONS
-        }
         rates = {"false_accepts_per_hour": 0.0, "questions_per_hour": 0.0}
         for account, tail in tails(self._engine.hits).items():
             name = "questions_per_hour" if account[0] in QUESTIONS else "false_accepts_per_hour"
-            rates[name] += tail.per_hour(max(least[account[0]], self._engine.bars.needed[account]))
+            rates[name] += tail.per_hour(
+                max(LEAST_LOG_ODDS[account[0]], self._engine.bars.needed[account])
+            )
         accepts, questions = (
             f"{rate:.2g}" if rate >= 0.01 else "under 0.01" for rate in rates.values()
         )
@@ -183,13 +186,5 @@ class Review:
         return Finding("false_accepts", "note", text, {k: round(v, 4) for k, v in rates.items()})
 
 
-def _least_to_act(hit: Hit) -> float:
-    return math.log(FALSE_ACCEPT_COSTS[hit.kind.risk])
-
-
 def _place(block: Block) -> str:
     return block.sentences[0].source.place
-
-
-def _written(words: Phrase) -> str:
-    return " ".join(words).replace(f" {SUFFIX_S}", SUFFIX_S)

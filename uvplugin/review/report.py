@@ -30,7 +30,7 @@ def report_page(name: str, trials: Sequence[Trial], tally: Tally, n_unread: int)
         autoescape=True,
         undefined=jinja2.StrictUndefined,
     )
-    bad = [trial for trial in trials if trial.outcome not in ("right", "ignored")]
+    bad = [trial for trial in trials if trial.is_error]
     return pages.get_template("report.html").render(
         name=name,
         totals=tally.to_dict(),

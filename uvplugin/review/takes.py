@@ -35,6 +35,10 @@ def before_takes(phrase: Phrase, intents: Sequence[Path], assist: Assist | None)
             yield f"{phrase.name} is a new intent; did you mean {close}?"
 
 
+def about_take(path: Path, take: Take) -> Iterator[str]:
+    return (f"take {take_number(path)} {problem}" for problem in advice.about_take(take))
+
+
 def after_takes(
     phrase: Phrase,
     added: dict[Path, Take],

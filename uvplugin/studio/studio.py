@@ -16,12 +16,11 @@ from uvplugin.live.recognizer import LiveRecognizer
 from uvplugin.review.explanation import explain
 from uvplugin.review.findings import Review
 from uvplugin.review.picture import picture
-from uvplugin.review.takes import after_takes, before_takes
+from uvplugin.review.takes import about_take, after_takes, before_takes
 from uvplugin.review.typing_in import as_if_said, is_exact
 from uvplugin.studio.editing import Editing
 from uvplugin.studio.listening import Decision, Listening
 from uvplugin.verdict import Verdict
-from uvplugin.voice import advice
 
 Json = dict[str, Any]
 
@@ -54,9 +53,7 @@ class Studio:
             "is_listening": self.listening.is_on,
             "is_recording": self.listening.is_recording,
             "level_db": self.listening.level_db,
-            "problems": [
-                f"{part}: {text}" for part, text in self._health.report["problems"].items()
-            ],
+            "problems": self._health.lines,
             "kept": [one.number for one in decisions],
             "decisions": [
                 {"number": one.number, "time": one.time} | self._worded(one.verdict)
@@ -96,19 +93,13 @@ class Studio:
                 raise InputError("there is no such candidate")
             candidate = decision.verdict.result.candidates[was]
             intent, slots = candidate.intent, candidate.slots
-        self.recognizer.correct(decision.samples, intent, slots)
-        return describe_command(intent or "no command", slots)
+        return self.recognizer.correct(decision.samples, intent, slots).was
 
     def stored(self) -> Json:
         return {
             "intents": sorted(self.recognizer.intents),
             "corrections": [
-                {
-                    "id": c.id,
-                    "time": c.time,
-                    "was": describe_command(c.intent or "no command", c.slots),
-                }
-                for c in self.recognizer.corrections()
+                {"id": c.id, "time": c.time, "was": c.was} for c in self.recognizer.corrections()
             ],
             "phrases": [
                 {
@@ -134,7 +125,7 @@ class Studio:
         bundle = self.recognizer.engine.bundle
         take = bundle.reader.analyse(self.listening.record(), "that take")
         path = phrase.add(take.samples)
-        notes += (f"take {take_number(path)} {problem}" for problem in advice.about_take(take))
+        notes += about_take(path, take)
         notes += after_takes(phrase, {path: take}, self._intents, self._assist, bundle)
         self.reload()
         return {
