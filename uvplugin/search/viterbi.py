@@ -40,16 +40,8 @@ def search(
     max_tokens: int = 4096,
 ) -> NBest:
     loglik = _checked(graph, loglik, n_best, beam, max_tokens)
-    best_unfinished, found = _viterbi.search(graph, loglik, n_best, beam, max_tokens, -np.inf)
-    paths = []
-    for score, pooled_score, steps in sorted(found, key=lambda path: -path[1]):
-        states, frames = np.array(steps, np.int32).T
-        columns = graph.columns[states]
-        emits = columns >= 0
-        starts = frames[emits]
-        segments = np.column_stack([columns[emits], starts, [*starts[1:], len(loglik)]])
-        labels = zip(graph.labels[states[~emits]].tolist(), frames[~emits].tolist(), strict=True)
-        paths.append(Path(score, pooled_score, segments.astype(np.int32), list(labels)))
+    best_unfinished, found = _viterbi.search(graph, loglik, n_best, beam, max_tokens)
+    paths = sorted(itertools.starmap(Path, found), key=lambda path: -path.pooled_score)
     return NBest(paths, best_unfinished)
 
 
@@ -58,12 +50,11 @@ def best_scores(
 ) -> NDArray[np.float64]:
     """Of many utterances that lie end to end. A path is given up once it falls below ``-depth``."""
     loglik = _checked(graph, loglik, 1, depth, max_tokens)
-    scores = np.full(len(ends), -np.inf)
-    for at, (start, end) in enumerate(itertools.pairwise([0, *ends])):
-        for score, _, _ in _viterbi.search(graph, loglik[start:end], 1, depth, max_tokens, -depth)[
-            1
-        ]:
-            scores[at] = score
+    bounds = np.array([0, *ends], np.int32)
+    if (np.diff(bounds, append=len(loglik)) < 0).any():
+        raise ValueError(f"ends are {ends}; expected rising frames up to {len(loglik)}")
+    scores = np.empty(len(ends))
+    _viterbi.best_scores(graph, loglik, bounds, depth, max_tokens, scores)
     return scores
 
 
@@ -72,7 +63,7 @@ def _checked(
 ) -> NDArray[np.float32]:
     if loglik.ndim != 2 or loglik.shape[1] < max(graph.n_columns, 1):
         raise ValueError(f"loglik has shape {loglik.shape}; expected (n, {graph.n_columns})")
-    if not (loglik < np.inf).all():
+    if not loglik.max(initial=0) < np.inf:
         raise ValueError("loglik holds NaN or +inf; expected log scores")
     if min(n_best, max_tokens) < 1 or not 0 < beam < np.inf:
         raise ValueError("n_best, beam and max_tokens must be positive and finite")
