@@ -2,7 +2,6 @@
 
 import argparse
 import collections
-import itertools
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -49,9 +48,7 @@ def verdicts(
     recognizer: Recognizer, clips: Sequence[Samples], is_stream: bool
 ) -> Iterator[Verdict]:
     for blocks in [clips] if is_stream else ([clip] for clip in clips):
-        stream = Verdicts(lambda: recognizer.setup, is_clip=not is_stream)
-        yield from itertools.chain.from_iterable(map(stream.accept, blocks))
-        yield from stream.finish()
+        yield from Verdicts(lambda: recognizer.setup, is_clip=not is_stream).through(blocks)
 
 
 def counts(

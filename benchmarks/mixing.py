@@ -40,3 +40,8 @@ def trimmed(samples: Samples, below_db: float = 30) -> Samples:
 
 def chatter(data: Path, every: int = 1) -> list[Samples]:
     return [read_audio(clip.path) for clip in read_manifest(data / "chatter/manifest.tsv")[::every]]
+
+
+def pcm(samples: Samples) -> bytes:
+    """As hosts send it: s16le."""
+    return (np.clip(samples, -1, 1) * 32767).astype("<i2").tobytes()

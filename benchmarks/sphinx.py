@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-from pocketsphinx import Decoder
+from pocketsphinx import Decoder, Endpointer
 
 from benchmarks.jsgf import Jsgf
+from benchmarks.mixing import pcm
 from uvplugin.acoustic.phones import PHONES
 from uvplugin.audio import Samples
 from uvplugin.grammar import templates
@@ -35,8 +35,24 @@ class Sphinx:
 
     def __call__(self, samples: Samples) -> Meaning:
         self._decoder.start_utt()
-        pcm = (np.clip(samples, -1, 1) * 32767).astype(np.int16)
-        self._decoder.process_raw(pcm.tobytes(), full_utt=True)
+        self._decoder.process_raw(pcm(samples), full_utt=True)
+        return self._end()
+
+    def listen(self, samples: Samples) -> Iterator[Meaning]:
+        """As a live stream, of which it decodes only what its own detector takes for speech."""
+        endpointer, audio = Endpointer(), pcm(samples)
+        for end in range(size := endpointer.frame_bytes, len(audio) + 1, size):
+            was_in_speech = endpointer.in_speech
+            if (speech := endpointer.process(audio[end - size : end])) is not None:
+                if not was_in_speech:
+                    self._decoder.start_utt()
+                self._decoder.process_raw(speech)
+                if not endpointer.in_speech:
+                    yield self._end()
+        if endpointer.in_speech:
+            yield self._end()
+
+    def _end(self) -> Meaning:
         self._decoder.end_utt()
         hypothesis = self._decoder.hyp()
         return self._parser(hypothesis.hypstr.split() if hypothesis else [])

@@ -2,7 +2,6 @@
 
 import contextlib
 import dataclasses
-import itertools
 import logging
 import os
 import threading
@@ -105,10 +104,8 @@ class Recognizer:
 
     def listen(self, blocks: Iterable[Audio], sample_rate: int = SAMPLE_RATE) -> Iterator[Result]:
         """A result for each utterance, rejections included, as soon as it is decided."""
-        stream = self.stream(sample_rate)
-        for block in blocks:
-            yield from stream.accept(block)
-        yield from stream.finish()
+        for verdict in Verdicts(lambda: self.setup, sample_rate).through(blocks):
+            yield verdict.placed(self.area).result
 
     def recognize(self, clip: AnyPath | Audio, sample_rate: int = SAMPLE_RATE) -> Result:
         """One result for a file, or for float or int16 samples at ``sample_rate``.
@@ -129,9 +126,9 @@ class Recognizer:
     ) -> Verdict:
         """The evidence takes memory for as long as the clip goes on."""
         stream = Verdicts(lambda: self.setup, sample_rate, is_clip=True)
-        verdicts = itertools.chain.from_iterable(map(stream.accept, blocks))
+        verdicts = (verdict.placed(self.area) for verdict in stream.through(blocks))
         kept = [v if keeps_evidence else v._replace(evidence=None, belief=None) for v in verdicts]
-        return foremost([v.placed(self.area) for v in kept + stream.finish()], stream.time_s)
+        return foremost(kept, stream.time_s)
 
     def correct(
         self,

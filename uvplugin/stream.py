@@ -2,7 +2,7 @@
 
 import dataclasses
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from uvplugin.acoustic.features import Frames
@@ -79,18 +79,19 @@ class Verdicts:
         return max(self._gate.awake_to * SCORE_S - self.time_s, 0.0)
 
     @property
-    def open_since_s(self) -> float | None:
-        """When the speech began that has no verdict yet."""
-        utterance = self._endpointer.utterance
-        return utterance.speech_start * SCORE_S if utterance else None
+    def settled_s(self) -> float:
+        """All speech that began before this has its verdict."""
+        if utterance := self._endpointer.utterance:
+            return utterance.speech_start * SCORE_S
+        return self.time_s - self._endpointer.held_s
 
     def accept(self, audio: Audio) -> list[Verdict]:
         self._check_open()
-        return self._consume(self._converter.accept(audio))
+        return self._consume(self._converter.accept(audio), may_hold=True)
 
     def finish(self) -> list[Verdict]:
         self._check_open()
-        verdicts = self._consume(self._converter.finish())
+        verdicts = self._consume(self._converter.finish(), may_hold=False)
         if utterance := self._endpointer.utterance:
             verdicts += self._wake(utterance, is_last=True)
         if utterance := self._endpointer.utterance:
@@ -98,14 +99,20 @@ class Verdicts:
         self._finished = True
         return verdicts
 
+    def through(self, blocks: Iterable[Audio]) -> Iterator[Verdict]:
+        """All of a stream, to its finish."""
+        for block in blocks:
+            yield from self.accept(block)
+        yield from self.finish()
+
     def _check_open(self) -> None:
         if self._finished:
             raise ValueError("the stream is finished; call reset() first")
 
-    def _consume(self, samples: Samples) -> list[Verdict]:
+    def _consume(self, samples: Samples, may_hold: bool) -> list[Verdict]:
         self._n_samples += len(samples)
         verdicts, endpointer = [], self._endpointer
-        for utterance in endpointer.steps(samples):
+        for utterance in endpointer.steps(samples, may_hold):
             verdicts += self._wake(utterance)
             if endpointer.utterance is not utterance:
                 continue

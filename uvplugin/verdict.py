@@ -62,7 +62,9 @@ class Verdict(NamedTuple):
             start_s=start_s,
             end_s=end_s,
             candidates=tuple(map(_candidate, commands, confidences)),
-            measures={name: np.round(value, 3).tolist() for name, value in reported.items()},
+            measures={
+                name: np.asarray(value).round(3).tolist() for name, value in reported.items()
+            },
         )
         verdict = cls(found, commands, None, "passed", belief).chosen(0)
         at_stake = stakes(best)

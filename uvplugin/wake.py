@@ -97,7 +97,7 @@ class WakeStream:
     def accept(self, audio: Audio) -> list[tuple[str, float]]:
         """Each phrase's name, and when it ended, in seconds of the stream."""
         found, endpointer = [], self._endpointer
-        for utterance in endpointer.steps(self._converter.accept(audio)):
+        for utterance in endpointer.steps(self._converter.accept(audio), may_hold=True):
             found += self._spot(is_last=False)
             if endpointer.pause_steps >= OTHER_STEPS:
                 endpointer.close()

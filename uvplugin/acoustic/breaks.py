@@ -11,10 +11,11 @@ def faintness(log_mels: Frames) -> Frames:
     """For each frame beside a break, its nats below the loudest. Elsewhere, FAINT_NATS."""
     powers = np.exp(log_mels)
     levels = np.log(powers.sum(axis=1))
-    is_dead = np.pad(powers.max(axis=1) < 2 * POWER_FLOOR, 2)
+    is_dead = np.zeros(2 + len(levels) + 2, bool)
+    is_dead[2:-2] = (powers < 2 * POWER_FLOOR).all(axis=1)
     # The window next to digital silence lies mostly in it, so the one after that counts.
     is_beside = (is_dead[:-4] & ~is_dead[1:-3]) | (is_dead[4:] & ~is_dead[3:-1])
-    is_beside[[0, -1]] = True
+    is_beside[0] = is_beside[-1] = True
     return np.where(
         is_beside, np.minimum(levels.max() - levels, FAINT_NATS), np.float32(FAINT_NATS)
     )

@@ -55,7 +55,9 @@ class PhoneScores(NamedTuple):
     def spikes(self) -> NDArray[np.intp]:
         """The frame at which each phone of the free phone loop begins."""
         best = self.ctc.argmax(axis=1)
-        return np.flatnonzero((best != NO_PHONE) & (np.diff(best, prepend=NO_PHONE) != 0))
+        begins = best != NO_PHONE
+        begins[1:] &= best[1:] != best[:-1]
+        return begins.nonzero()[0]
 
     def between(self, start: int, end: int) -> "PhoneScores":
         return PhoneScores(*(rows[start:end] for rows in self))

@@ -7,13 +7,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from uvplugin.acoustic.features import POWER_FLOOR, Frames
+from uvplugin.acoustic.features import N_MELS, POWER_FLOOR, Frames
 from uvplugin.acoustic.network import STRIDE, PhoneModel, PhoneScores
 from uvplugin.acoustic.speech_span import levels
 from uvplugin.model import open_network
 
 MIN_STEPS = 40  # the shortest that the phone network was trained on; it hears nothing in much less
 SHARPNESS = 20.0
+_SILENCE = np.full((MIN_STEPS, N_MELS), np.log(POWER_FLOOR), np.float32)
 
 
 class VoiceFrames(NamedTuple):
@@ -61,10 +62,8 @@ class Networks:
     def hear(self, log_mels: Frames, first_step: int = 0, with_voice: bool = True) -> Sound:
         n_steps = len(log_mels) // STRIDE
         n_padding = max(0, MIN_STEPS - n_steps) // 2
-        padding = ((STRIDE * n_padding, STRIDE * n_padding), (0, 0))
-        log_mels = np.pad(
-            log_mels[: STRIDE * n_steps], padding, constant_values=np.log(POWER_FLOOR)
-        )
+        padding = _SILENCE[: STRIDE * n_padding]
+        log_mels = np.concatenate([padding, log_mels[: STRIDE * n_steps], padding])
         scores, hidden = self._phones.run(log_mels)
         voice = None
         if with_voice:

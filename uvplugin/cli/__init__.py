@@ -1,10 +1,7 @@
 """The ``uvplugin`` command."""
 
 import argparse
-import atexit
 import dataclasses
-import gc
-import io
 import logging
 import os
 import sys
@@ -43,19 +40,6 @@ COMMANDS = (
     evaluate,
 )
 INTERRUPTED = 130
-
-
-def program() -> int:
-    """``main`` for a process of its own, where mpg123 and ALSA are kept from chattering."""
-    python_stderr = os.dup(2)
-    os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
-    sys.stderr = os.fdopen(python_stderr, "w", 1, sys.stderr.encoding, "backslashreplace")
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
-    # Imports and the grammar make many objects and little garbage, and none matters at the exit.
-    gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
-    return main()
 
 
 def main(argv: Sequence[str] | None = None) -> int:

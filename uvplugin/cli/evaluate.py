@@ -2,12 +2,10 @@
 
 import argparse
 import json
-from collections.abc import Iterator
 from pathlib import Path
 
-from uvplugin.audio import SAMPLE_RATE, Samples
-from uvplugin.audio.files import file_blocks
 from uvplugin.cli.arguments import UsageError
+from uvplugin.cli.batch import judging
 from uvplugin.cli.output import describe, report
 from uvplugin.cli.progress import aside, progress
 from uvplugin.config import Config
@@ -38,21 +36,18 @@ def run(args: argparse.Namespace, config: Config) -> int:
         names = ", ".join(sorted(unknown))
         raise InputError(f"{args.manifest}: the intents lack {names}; name its own with --intents")
     tally, trials = Tally(), []
-    for clip in progress(clips, "clip"):
-        lengths: list[int] = []
-        try:
-            blocks = _measured(file_blocks(clip.path), lengths)
-            verdict = recognizer.verdict(blocks, keeps_evidence=False)
-        except InputError as error:
-            with aside():
-                report(error)
-            continue
-        trials.append(trial := Trial(clip, verdict.result, verdict.check))
-        tally.add(clip, trial.outcome, sum(lengths) / SAMPLE_RATE)
-        if trial.is_error and not args.json:
-            with aside():
-                outcome = trial.outcome.replace("_", " ")
-                print(f"{outcome}: {clip.path}: {describe(trial.result)}", flush=True)
+    with judging(recognizer, [clip.path for clip in clips]) as outcomes:
+        for clip, outcome in zip(progress(clips, "clip"), outcomes, strict=True):
+            if isinstance(outcome, InputError):
+                with aside():
+                    report(outcome)
+                continue
+            trials.append(trial := Trial(clip, outcome.verdict.result, outcome.verdict.check))
+            tally.add(clip, trial.outcome, outcome.duration_s)
+            if trial.is_error and not args.json:
+                with aside():
+                    kind = trial.outcome.replace("_", " ")
+                    print(f"{kind}: {clip.path}: {describe(trial.result)}", flush=True)
     n_unread = len(clips) - len(trials)
     print(json.dumps(tally.to_dict() | {"unreadable": n_unread}) if args.json else tally)
     if args.report:
@@ -61,9 +56,3 @@ def run(args: argparse.Namespace, config: Config) -> int:
         write_whole(args.report, report_page(str(args.manifest), trials, tally, n_unread).encode())
         report(f"the report is {args.report}")
     return 1 if n_unread else 0
-
-
-def _measured(blocks: Iterator[Samples], lengths: list[int]) -> Iterator[Samples]:
-    for block in blocks:
-        lengths.append(len(block))
-        yield block

@@ -1,7 +1,10 @@
 """Print one result for each audio file, rejections included."""
 
 import argparse
+import dataclasses
+from pathlib import Path
 
+from uvplugin.cli.batch import judging
 from uvplugin.cli.output import describe, report
 from uvplugin.config import Config
 from uvplugin.errors import InputError
@@ -13,14 +16,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace, config: Config) -> int:
-    recognizer = recognizer_for(config)
     status = 0
-    for file in args.files:
-        try:
-            result = recognizer.recognize(file)
-        except InputError as error:
-            report(error)
-            status = 1
-        else:
-            print(result.to_json() if args.json else f"{file}: {describe(result)}", flush=True)
+    with judging(recognizer_for(config), list(map(Path, args.files))) as outcomes:
+        for file, outcome in zip(args.files, outcomes, strict=True):
+            if isinstance(outcome, InputError):
+                report(outcome)
+                status = 1
+            else:
+                result = dataclasses.replace(outcome.verdict.result, file=file)
+                print(result.to_json() if args.json else f"{file}: {describe(result)}", flush=True)
     return status

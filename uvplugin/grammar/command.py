@@ -1,6 +1,7 @@
 """What one path through the graph says."""
 
 import dataclasses
+import functools
 import json
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -37,11 +38,11 @@ class Command:
     def intent(self) -> Intent:
         return self.block.intent
 
-    @property
+    @functools.cached_property
     def text(self) -> str:
         return written(self.words)
 
-    @property
+    @functools.cached_property
     def meaning(self) -> str:
         return meaning_of(self.intent.name, self.slots)
 

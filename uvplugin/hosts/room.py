@@ -29,7 +29,7 @@ class Room:
         ear = self._ear
         for block in blocks:
             self._hear(ear.interrupt() if block is None else ear.accept(block))
-            self._wait_to(ear.open_since or ear.now)
+            self._wait_to(ear.settled)
             self._service.tick()
             if self._service.stopping.is_set():
                 break  # in mid-sentence, perhaps, so the rest is not judged

@@ -67,10 +67,9 @@ class Ear:
         return self._origin + self._stream.time_s
 
     @property
-    def open_since(self) -> float | None:
-        """When the speech began that has no verdict yet."""
-        since_s = self._stream.open_since_s
-        return None if since_s is None else self._origin + since_s
+    def settled(self) -> float:
+        """All speech that began before this has its verdict."""
+        return self._origin + self._stream.settled_s
 
     def accept(self, audio: Audio) -> list[Heard]:
         now, length_s = time.monotonic(), len(audio) / self._sample_rate

@@ -1,12 +1,13 @@
 """Forced alignment: where each phone of known words begins and ends."""
 
+import functools
 from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from uvplugin.acoustic.phones import NO_PHONE, Pronunciation
-from uvplugin.search.graph import START, GraphBuilder
+from uvplugin.search.graph import START, Graph, GraphBuilder
 from uvplugin.search.viterbi import Path, search
 
 
@@ -15,6 +16,13 @@ def align(loglik: NDArray[np.float32], words: Sequence[Sequence[Pronunciation]])
 
     Label i marks the end of word i. None if there are more phones than frames.
     """
+    graph = _graph(tuple(map(tuple, words)))
+    paths = search(graph, loglik, max_tokens=len(graph.columns)).paths
+    return paths[0] if paths else None
+
+
+@functools.lru_cache(maxsize=256)
+def _graph(words: tuple[tuple[Pronunciation, ...], ...]) -> Graph:
     builder = GraphBuilder()
     ends = [START, builder.emitting(NO_PHONE, START)]
     for index, pronunciations in enumerate(words):
@@ -26,5 +34,4 @@ def align(loglik: NDArray[np.float32], words: Sequence[Sequence[Pronunciation]])
             builder.connect(state, word_end)
         ends = [word_end, builder.emitting(NO_PHONE, word_end)]
     builder.final(*ends)
-    paths = search(builder.build(), loglik, max_tokens=len(builder)).paths
-    return paths[0] if paths else None
+    return builder.build()

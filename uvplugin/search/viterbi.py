@@ -23,7 +23,7 @@ class Path:
     @property
     def columns(self) -> NDArray[np.int32]:
         """For each frame."""
-        return np.repeat(self.segments[:, 0], self.segments[:, 2] - self.segments[:, 1])
+        return self.segments[:, 0].repeat(self.segments[:, 2] - self.segments[:, 1])
 
 
 @dataclass(frozen=True)

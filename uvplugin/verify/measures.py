@@ -127,7 +127,7 @@ class Measures:
         return np.column_stack(
             [
                 *(is_minor, 1 / self.lengths, np.full(len(firsts), self.clarity)),
-                np.isin(firsts, firsts[[0, -1]]),
+                (firsts == 0) | (firsts == firsts[-1]),
                 *(-squash(shortfall), -squash(shortfall / self.lengths), -squash(frame_shortfall)),
                 np.log(np.minimum(pace, UNHURRIED_FRAMES)),
                 np.minimum.reduceat(self.phone_scores[:, 0], firsts),

@@ -39,7 +39,7 @@ def phone_ratios(loglik: Frames, segments: NDArray[np.int32]) -> Vector:
 
 def triphones(phones: NDArray[np.int32]) -> Triphones:
     """Left neighbours, the phones, right neighbours; silence lies beyond the ends."""
-    padded = np.pad(phones, 1, constant_values=NO_PHONE)
+    padded = np.array([NO_PHONE, *phones.tolist(), NO_PHONE], np.int32)
     return padded[:-2], phones, padded[2:]
 
 

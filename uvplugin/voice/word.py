@@ -67,7 +67,7 @@ def state_scores(
     voice: VoiceFrames, means: Frames, is_pause: NDArray[np.bool_], stray_nats: float
 ) -> Frames:
     """For ``search.whole_words``: the garbage model first, then Gaussians of one variance."""
-    scores = SHARPNESS * (voice.directions @ means.T - 1)
+    scores = SHARPNESS * (_product(voice.directions, means.T) - 1)
     scores[:, is_pause] = np.maximum(scores[:, is_pause], voice.silence[:, None])
     return np.column_stack([np.maximum(voice.silence, voice.garbage - stray_nats), scores])
 
@@ -88,14 +88,19 @@ def profile(
     around = sound.phones.frames[max(inside[0] - MARGIN_STEPS, 0) : inside[-1] + 1 + MARGIN_STEPS]
     return Profile(
         counts.astype(np.float32),
-        unit(members * voice.clarity @ voice.directions),
+        unit(_product(members * voice.clarity, voice.directions)),
         members @ voice.clarity,
         members @ voice.levels,
         members @ (voice.voicing * voice.semitones) / voicing,
         voicing,
-        members @ np.exp(sound.phones.frames),
+        _product(members, np.exp(sound.phones.frames)),
         _phone_scores(around, phones),
     )
+
+
+def _product(a: Frames, b: Frames) -> Frames:
+    """``a @ b`` would wake BLAS's threads, which then spin for longer than all our work takes."""
+    return np.einsum("ij,jk->ik", a, b)
 
 
 def _phone_scores(frames: Frames, phones: Pronunciation) -> Frames:

@@ -1,21 +1,19 @@
 """The few threads that do the recognising for every client."""
 
 import contextlib
-import os
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
-# More networks running at once than there are cores would only take more memory.
-N_WORKERS = min(max(os.cpu_count() or 1, 2), 4)
+from uvplugin.cores import n_threads
 
 Outcome = TypeVar("Outcome")
 
 
 class Workers(ThreadPoolExecutor):
     def __init__(self) -> None:
-        super().__init__(N_WORKERS)
+        super().__init__(max(n_threads(), 2))  # the fast lane may hold one
         self._fast_lane = threading.Lock()
 
     def do(self, job: Callable[[], Outcome], is_ahead: bool) -> Outcome:
