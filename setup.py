@@ -1,5 +1,6 @@
 """Builds the Cython kernels, and packs the starter. Everything else is in pyproject.toml."""
 
+import sys
 from pathlib import Path
 
 from Cython.Build import cythonize
@@ -11,6 +12,8 @@ KERNELS = {
     "uvplugin.search._viterbi": "ext/viterbi.pyx",
     "uvplugin.verify._phone_scores": "ext/phone_scores.pyx",
 }
+# Some Pythons are built with -O2, at which GCC leaves the feature loops scalar.
+FLAGS = [] if sys.platform == "win32" else ["-O3"]
 
 
 class WithStarter(build_py):
@@ -25,6 +28,8 @@ class WithStarter(build_py):
 
 
 setup(
-    ext_modules=cythonize([Extension(name, [source]) for name, source in KERNELS.items()]),
+    ext_modules=cythonize(
+        [Extension(name, [source], extra_compile_args=FLAGS) for name, source in KERNELS.items()]
+    ),
     cmdclass={"build_py": WithStarter},
 )

@@ -52,22 +52,34 @@ class MfccWords:
             first = np.mean([even_means(rows, n_states) for rows in said], axis=0)
             models.append(train_hmm(said, first))
         some = [rows for word in takes for at, rows in enumerate(word) if at % LAST_ENROLLED < 2]
-        garbage = GaussianHMM(2, "diag", init_params="stc", n_iter=5)
+        garbage = GaussianHMM(2, "diag", init_params="stc", n_iter=5, random_state=0)
         rows = np.vstack(some)
         is_loud = rows[:, -1] > np.median(rows[:, -1])
         garbage.means_ = np.array([rows[~is_loud].mean(axis=0), rows[is_loud].mean(axis=0)])
         garbage.fit(rows, list(map(len, some)))
-        self._means = np.vstack([garbage.means_, *(means for means, _ in models)])
-        self._variances = np.vstack(
-            [np.einsum("sii->si", garbage.covars_), *(v for _, v in models)]
-        )
-        self._graph, self._n_words = word_graph([n_states] * len(takes)), len(takes)
+        variances = np.einsum("sii->si", garbage.covars_)
+        self._loud = _Gaussians(garbage.means_[1:], variances[1:])
+        # In the graph's order: silence, then each word's states.
+        self.means = np.vstack([garbage.means_[:1], *(means for means, _ in models)])
+        self.variances = np.vstack([variances[:1], *(v for _, v in models)])
+        self.loglik = _Gaussians(self.means, self.variances)
+        self.graph, self._n_words = word_graph([n_states] * len(takes)), len(takes)
 
     def scores(self, rows: Frames) -> tuple[Vector, float]:
         """The log likelihood of each word, with silence around it, and of the garbage model."""
-        squares = (rows[:, None] - self._means) ** 2 / self._variances
-        loglik = -0.5 * (squares + np.log(2 * np.pi * self._variances)).sum(axis=2)
-        by_word = np.empty(self._n_words)
-        for path in search(self._graph, np.delete(loglik, 1, axis=1), self._n_words).paths:
+        loglik, by_word = self.loglik(rows), np.empty(self._n_words)
+        for path in search(self.graph, loglik, self._n_words).paths:
             by_word[path.labels[0][0]] = path.score
-        return by_word, float(loglik[:, :2].max(axis=1).sum())
+        return by_word, float(np.maximum(loglik[:, :1], self._loud(rows)).sum())
+
+
+class _Gaussians:
+    """Diagonal ones, scored by one matrix product."""
+
+    def __init__(self, means: Vector, variances: Vector) -> None:
+        offsets = (means**2 / variances + np.log(2 * np.pi * variances)).sum(axis=1)
+        weights = np.column_stack([1 / variances, -2 * means / variances, offsets])
+        self._weights = (-0.5 * weights.T).astype(np.float32)
+
+    def __call__(self, rows: Frames) -> Frames:
+        return np.hstack([rows**2, rows, np.ones_like(rows[:, :1])]) @ self._weights

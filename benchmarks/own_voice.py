@@ -4,11 +4,8 @@ import argparse
 import collections
 import functools
 import os
-import subprocess
-import sys
 import tempfile
 import time
-import timeit
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -27,7 +24,6 @@ from uvplugin.evaluation import Clip, read_manifest
 from uvplugin.model import PACKAGED
 from uvplugin.voice.takes import MARGIN_S, TakeReader
 
-ROOT = Path(__file__).parent.parent
 SNR_DB = 12
 TYPED_SETS = ("barista", "short-words", "phrases")
 CARRIERS = ("Open", "Close")
@@ -142,36 +138,6 @@ class Experiments:
             right = seen["right"] / sum(bool(clip.intent) for clip in clips)
             yield right, f"{right:.1%}, {seen['wrong']}, {seen['false_accept']}, {cpu_s:.1f} s"
 
-    def readiness(self) -> Iterator[Row]:
-        """Medians of three, beside intents/ and ten words that are in the cache."""
-        speaker, words = next(self._set.vocabularies())
-        new = iter(word for word in self._set.words if word not in words)
-        typed, own = ROOT / "intents", self._work / "own.yaml"
-        self._recognizer(speaker, words)
-
-        def command(*args: object) -> None:
-            line = [sys.executable, "-m", "uvplugin", *args, "--intents", own, "--intents", typed]
-            subprocess.run(list(map(str, line)), check=True, capture_output=True)
-
-        def build() -> None:
-            words.append(next(new))
-            self._recognizer(speaker, words, typed)
-
-        def enroll() -> None:
-            word = next(new)
-            command("enroll", word, *self._set.takes(speaker, word))
-
-        def start() -> None:
-            command("recognize", self._set.tests(speaker)[0].path)
-
-        steps = {
-            "A new `Recognizer` with one more phrase, in a program that has trained before": build,
-            "`enroll` with five files, from start to exit": enroll,
-            "`recognize` after that, from start to exit": start,
-        }
-        for name, step in steps.items():
-            yield [name, f"{np.median(timeit.repeat(step, number=1, repeat=3)):.2f} s"]
-
 
 def accuracy_row(name: str, counts: Counts) -> Row:
     def share(groups: tuple[str, ...], outcome: str) -> str:
@@ -227,11 +193,7 @@ def typed(run: Experiments) -> None:
     )
 
 
-def times(run: Experiments) -> None:
-    print_table(("Step", "Time"), run.readiness())
-
-
-PARTS = {part.__name__: part for part in (words, corrections, chatter, typed, times)}
+PARTS = {part.__name__: part for part in (words, corrections, chatter, typed)}
 
 
 def main() -> None:

@@ -4,6 +4,17 @@
 
 from libc.math cimport M_PI, cos, logf, sin
 
+cdef extern from *:
+    """
+    /* A second copy for AVX2, chosen at load. It has no fused operations, so both agree exactly. */
+    #if defined(__x86_64__) && defined(__GLIBC__) && defined(__GNUC__) && !defined(__clang__)
+    #define WIDENED __attribute__((target_clones("avx2", "default"), flatten))
+    #else
+    #define WIDENED
+    #endif
+    """
+    ctypedef void widened_void "WIDENED void"
+
 cdef enum:
     HALF = 256  # a real FFT of 512 points is a complex one of 256
     LANES = 8  # frames transformed side by side, which compilers turn into vector code
@@ -19,50 +30,136 @@ for index in range(HALF + 1):
 for index in range(HALF):
     REVERSED[index] = int(f"{index:08b}"[::-1], 2)
 
-cdef struct Spectrum:
-    float re[HALF][LANES]
-    float im[HALF][LANES]
-    float power[HALF + 1][LANES]
+cdef struct Lanes:
+    float of[LANES]
+
+cdef struct Point:
+    Lanes re
+    Lanes im
 
 
-cdef void transform(Spectrum* s) noexcept nogil:
+cdef inline Lanes plus(Lanes a, Lanes b) noexcept nogil:
+    cdef int lane
+    for lane in range(LANES):
+        a.of[lane] += b.of[lane]
+    return a
+
+
+cdef inline Lanes minus(Lanes a, Lanes b) noexcept nogil:
+    cdef int lane
+    for lane in range(LANES):
+        a.of[lane] -= b.of[lane]
+    return a
+
+
+cdef inline Lanes times(Lanes a, Lanes b) noexcept nogil:
+    cdef int lane
+    for lane in range(LANES):
+        a.of[lane] *= b.of[lane]
+    return a
+
+
+cdef inline Lanes each(float value) noexcept nogil:
+    cdef Lanes a
+    cdef int lane
+    for lane in range(LANES):
+        a.of[lane] = value
+    return a
+
+
+cdef inline Lanes windowed(
+    const float** frames, const float[::1] window, Point* points
+) noexcept nogil:
+    """Even and odd samples become re and im, in bit-reversed order. Returns the energy."""
+    cdef Py_ssize_t n_pairs = window.shape[0] // 2, k, lane
+    cdef Lanes mean = each(0), energy = each(0)
+    cdef Point* point
+    for k in range(n_pairs):
+        point = &points[REVERSED[k]]
+        for lane in range(LANES):
+            point.re.of[lane] = frames[lane][2 * k]
+            point.im.of[lane] = frames[lane][2 * k + 1]
+    for k in range(n_pairs):
+        mean = plus(plus(mean, points[REVERSED[k]].re), points[REVERSED[k]].im)
+    for lane in range(LANES):
+        mean.of[lane] /= 2 * n_pairs
+    for k in range(n_pairs):
+        point = &points[REVERSED[k]]
+        point.re = times(minus(point.re, mean), each(window[2 * k]))
+        point.im = times(minus(point.im, mean), each(window[2 * k + 1]))
+        energy = plus(plus(energy, times(point.re, point.re)), times(point.im, point.im))
+    for k in range(n_pairs, HALF):
+        points[REVERSED[k]].re = each(0)
+        points[REVERSED[k]].im = each(0)
+    return energy
+
+
+cdef inline void transform(Point* points) noexcept nogil:
     """Radix-2 FFT in place, on input in bit-reversed order."""
-    cdef int span = 1, block, k, a, b, lane
-    cdef float c, d
-    cdef float re[LANES]
-    cdef float im[LANES]
+    cdef Py_ssize_t span = 1, at, k
+    cdef Lanes c, d, re, im
+    cdef Point a, b
     while span < HALF:
-        for block in range(HALF // (2 * span)):
-            for k in range(span):
-                a = 2 * span * block + k
-                b = a + span
-                c = COS[k * (HALF // span)]
-                d = SIN[k * (HALF // span)]
-                for lane in range(LANES):
-                    re[lane] = s.re[b][lane] * c - s.im[b][lane] * d
-                    im[lane] = s.re[b][lane] * d + s.im[b][lane] * c
-                for lane in range(LANES):
-                    s.re[b][lane] = s.re[a][lane] - re[lane]
-                    s.im[b][lane] = s.im[a][lane] - im[lane]
-                for lane in range(LANES):
-                    s.re[a][lane] += re[lane]
-                    s.im[a][lane] += im[lane]
+        for k in range(span):
+            c = each(COS[k * (HALF // span)])
+            d = each(SIN[k * (HALF // span)])
+            at = k
+            while at < HALF:
+                a = points[at]
+                b = points[at + span]
+                re = minus(times(b.re, c), times(b.im, d))
+                im = plus(times(b.re, d), times(b.im, c))
+                points[at].re = plus(a.re, re)
+                points[at].im = plus(a.im, im)
+                points[at + span].re = minus(a.re, re)
+                points[at + span].im = minus(a.im, im)
+                at += 2 * span
         span *= 2
 
 
-cdef void unpack_power(Spectrum* s) noexcept nogil:
+cdef inline void unpack_power(const Point* points, Lanes* powers) noexcept nogil:
     """Power of the real signal whose even and odd samples were transformed as re and im."""
-    cdef int k, a, b, lane
-    cdef float odd_re, odd_im, re, im
+    cdef Py_ssize_t k
+    cdef Lanes c, d, odd_re, odd_im, re, im
+    cdef Point a, b
     for k in range(HALF + 1):
-        a = k % HALF
-        b = (HALF - k) % HALF
+        a = points[k % HALF]
+        b = points[(HALF - k) % HALF]
+        c = each(COS[k])
+        d = each(SIN[k])
+        odd_re = plus(a.im, b.im)
+        odd_im = minus(b.re, a.re)
+        re = minus(plus(plus(a.re, b.re), times(odd_re, c)), times(odd_im, d))
+        im = plus(plus(minus(a.im, b.im), times(odd_re, d)), times(odd_im, c))
+        powers[k] = times(each(0.25), plus(times(re, re), times(im, im)))
+
+
+cdef widened_void log_mel_lanes(
+    const float** frames,
+    const float[::1] window,
+    const float[:, ::1] filters,
+    const int[:, ::1] filter_spans,
+    float floor,
+    float** rows,
+    int n_rows,
+) noexcept nogil:
+    cdef Py_ssize_t n_mels = filters.shape[0], mel, k, lane
+    cdef Point points[HALF]
+    cdef Lanes powers[HALF + 1]
+    cdef Lanes total = windowed(frames, window, points)
+    for lane in range(n_rows):
+        rows[lane][n_mels] = logf(max(total.of[lane], floor))
+    transform(points)
+    unpack_power(points, powers)
+    for mel in range(n_mels):
+        total = each(0)
+        for k in range(filter_spans[mel, 0], filter_spans[mel, 1]):
+            total = plus(total, times(each(filters[mel, k]), powers[k]))
         for lane in range(LANES):
-            odd_re = s.im[a][lane] + s.im[b][lane]
-            odd_im = s.re[b][lane] - s.re[a][lane]
-            re = s.re[a][lane] + s.re[b][lane] + odd_re * COS[k] - odd_im * SIN[k]
-            im = s.im[a][lane] - s.im[b][lane] + odd_re * SIN[k] + odd_im * COS[k]
-            s.power[k][lane] = <float>0.25 * (re * re + im * im)
+            rows[lane][mel] = total.of[lane]
+    for lane in range(n_rows):
+        for mel in range(n_mels):
+            rows[lane][mel] = logf(max(rows[lane][mel], floor))
 
 
 def log_mel(
@@ -75,49 +172,18 @@ def log_mel(
     float[:, ::1] out,
 ):
     """Fill out[frame] with the log of each filter's power, then the log of the frame's energy."""
-    cdef Py_ssize_t n_frames = out.shape[0], n_mels = filters.shape[0], group, first, mel
-    cdef int n_pairs = window.shape[0] // 2, n_lanes, lane, k
-    cdef Spectrum s
-    cdef float total[LANES]
-    cdef float mean[LANES]
+    cdef Py_ssize_t n_frames = out.shape[0], group, frame, lane
     cdef const float* frames[LANES]
+    cdef float* rows[LANES]
     with nogil:
         for group in range((n_frames + LANES - 1) // LANES):
-            first = group * LANES
-            n_lanes = min(LANES, n_frames - first)
             for lane in range(LANES):
-                frames[lane] = &samples[(first + min(lane, n_lanes - 1)) * hop_samples]
-                total[lane] = mean[lane] = 0
-            for k in range(2 * n_pairs):
-                for lane in range(LANES):
-                    mean[lane] += frames[lane][k]
-            for lane in range(LANES):
-                mean[lane] /= 2 * n_pairs
-            for k in range(n_pairs):
-                for lane in range(LANES):
-                    s.re[REVERSED[k]][lane] = (frames[lane][2 * k] - mean[lane]) * window[2 * k]
-                    s.im[REVERSED[k]][lane] = (
-                        frames[lane][2 * k + 1] - mean[lane]
-                    ) * window[2 * k + 1]
-                for lane in range(LANES):
-                    total[lane] += s.re[REVERSED[k]][lane] * s.re[REVERSED[k]][lane]
-                    total[lane] += s.im[REVERSED[k]][lane] * s.im[REVERSED[k]][lane]
-            for k in range(n_pairs, HALF):
-                for lane in range(LANES):
-                    s.re[REVERSED[k]][lane] = 0
-                    s.im[REVERSED[k]][lane] = 0
-            for lane in range(n_lanes):
-                out[first + lane, n_mels] = logf(max(total[lane], floor))
-            transform(&s)
-            unpack_power(&s)
-            for mel in range(n_mels):
-                for lane in range(LANES):
-                    total[lane] = 0
-                for k in range(filter_spans[mel, 0], filter_spans[mel, 1]):
-                    for lane in range(LANES):
-                        total[lane] += filters[mel, k] * s.power[k][lane]
-                for lane in range(n_lanes):
-                    out[first + lane, mel] = logf(max(total[lane], floor))
+                frame = min(group * LANES + lane, n_frames - 1)  # spare lanes repeat the last
+                frames[lane] = &samples[frame * hop_samples]
+                rows[lane] = &out[frame, 0]
+            log_mel_lanes(
+                frames, window, filters, filter_spans, floor, rows, frame - group * LANES + 1
+            )
 
 
 def cepstra(const float[:, ::1] log_mels, const float[:, ::1] dct, float[:, ::1] out):

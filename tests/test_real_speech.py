@@ -7,7 +7,7 @@ import pytest
 
 from benchmarks import negatives
 from benchmarks.own_voice import Experiments
-from benchmarks.process import cost_of_uvplugin
+from benchmarks.speed.process import cost_of_uvplugin
 from benchmarks.streams import Streams
 from tests.helpers import ROOT, json_lines, speech_sets, uvplugin
 
@@ -81,7 +81,7 @@ def test_peak_memory(data):
     clips = sorted((data / "barista" / "audio").iterdir())[:40]
     cost = cost_of_uvplugin(["recognize", *clips], cwd=ROOT)
     assert cost.status == 0
-    assert cost.peak_bytes < 200e6
+    assert cost.peak_megabytes < 200
 
 
 def test_commands_over_talk(data, tmp_path):

@@ -62,9 +62,7 @@ class Verdict(NamedTuple):
             start_s=start_s,
             end_s=end_s,
             candidates=tuple(map(_candidate, commands, confidences)),
-            measures={
-                name: np.asarray(value).round(3).tolist() for name, value in reported.items()
-            },
+            measures={name: np.asarray(v).round(3).tolist() for name, v in reported.items()},
         )
         verdict = cls(found, commands, None, "passed", belief).chosen(0)
         at_stake = stakes(best)

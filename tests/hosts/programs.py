@@ -10,6 +10,8 @@ import time
 
 import numpy as np
 
+from benchmarks.mixing import pcm
+
 ZERO = """
 intents: {Fan: {data: {sentences: "turn on the {speed}", slots: {swing: false}}}}
 lists: {speed: {values: {in: fan, out: 0}}}
@@ -35,10 +37,6 @@ def free_port():
 def is_open(port):
     socket.create_connection(("127.0.0.1", port)).close()
     return True
-
-
-def pcm(samples):
-    return (np.clip(samples, -1, 1) * 32767).astype("<i2").tobytes()
 
 
 class Program:

@@ -15,8 +15,9 @@ from pathlib import Path
 import pytest
 import websocket
 
+from benchmarks.mixing import pcm
 from tests.helpers import documented, json_lines, lacking, spoken, uvplugin
-from tests.hosts.programs import Program, eventually, free_port, listen, pcm, serve
+from tests.hosts.programs import Program, eventually, free_port, listen, serve
 from tests.hosts.tls import tls_proxy
 
 HERE = Path(__file__).parent

@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 import soundfile
 
+from benchmarks.sound_server import sound_server
 from tests.helpers import ROOT, json_lines, lacking, spoken, uvplugin, virtual_microphone
 from tests.hosts.programs import Program, eventually, listen, start
 from uvplugin.audio.alarm import sound_alarm
@@ -114,28 +115,11 @@ class Room:
         if not (shutil.which("pulseaudio") and importlib.util.find_spec("pyaudio")):
             lacking("pulseaudio and PyAudio")
         self._folder, self._stack = folder, stack
-        (folder / "alsa.conf").write_text("pcm.!default { type pulse }")
-        self._socket = folder / "socket"
-        self.env = os.environ | {
-            "ALSA_CONFIG_PATH": str(folder / "alsa.conf"),
-            "PULSE_SERVER": f"unix:{self._socket}",
-            **dict.fromkeys(["HOME", "XDG_RUNTIME_DIR"], str(folder)),
-        }
+        self._command, self.env = sound_server(folder)
         self.plug_in()
 
     def plug_in(self):
-        modules = (
-            f"module-native-protocol-unix socket={self._socket} auth-anonymous=1",
-            "module-null-sink rate=16000 channels=1 format=s16le norewinds=1",
-        )
-        command = [
-            "pulseaudio",
-            "-n",
-            "--exit-idle-time=-1",
-            "--use-pid-file=no",
-            *(f"--load={m}" for m in modules),
-        ]
-        self.server = self._stack.enter_context(Program(*command, env=self.env))
+        self.server = self._stack.enter_context(Program(*self._command, env=self.env))
         eventually(lambda: self.recorders() is not None)
 
     def recorders(self):

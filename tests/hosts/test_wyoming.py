@@ -12,8 +12,9 @@ import soxr
 from wyoming.audio import AudioChunk
 from wyoming.event import Event, read_event, write_event
 
+from benchmarks.mixing import pcm
 from tests.helpers import json_lines, over, spoken, talk, uvplugin
-from tests.hosts.programs import ZERO, eventually, pcm, serve
+from tests.hosts.programs import ZERO, eventually, serve
 from uvplugin.hosts.wyoming.server import MAX_CLIENTS
 
 
