@@ -19,10 +19,7 @@ TRAIL_STEPS = 15
 MEMORY_STEPS = 500  # how far back into unbroken sound one can listen again
 LOUDNESS_STEPS = 5
 BLOCK_SAMPLES = 4 * SAMPLE_RATE
-# Hearing quiet costs by the call, not by the second. No command is over as soon as this.
-HELD_SAMPLES = SAMPLE_RATE // 5
 OVERLAP_STEPS = 70  # between the pieces of longer sound, so that no short command is cut in two
-_NOTHING = np.empty(0, np.float32)
 
 
 @dataclass
@@ -46,7 +43,6 @@ class Endpointer:
         self._detector = detector
         self._state = detector.new_state()
         self._features = LogMelStream()
-        self._held = _NOTHING
         self._frames = np.empty((0, N_MELS), np.float32)
         self._kept_from = 0  # the step at which _frames begins
         self._closed_at = 0
@@ -67,20 +63,8 @@ class Endpointer:
         assert self.utterance is not None
         return self.n_steps - self.utterance.speech_end
 
-    @property
-    def held_s(self) -> float:
-        return len(self._held) / SAMPLE_RATE
-
-    def steps(self, samples: Samples, may_hold: bool = False) -> Iterator[Utterance]:
-        """Yields once for each step inside an utterance.
-
-        With ``may_hold``, a little sound between utterances is left for the next call.
-        """
-        if len(self._held):
-            samples, self._held = np.concatenate([self._held, samples]), _NOTHING
-        if may_hold and self.utterance is None and len(samples) < HELD_SAMPLES:
-            self._held = samples
-            return
+    def steps(self, samples: Samples) -> Iterator[Utterance]:
+        """Yields once for each step inside an utterance."""
         for start in range(0, len(samples), BLOCK_SAMPLES):
             yield from self._steps(samples[start : start + BLOCK_SAMPLES])
 

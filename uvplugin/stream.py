@@ -13,6 +13,7 @@ from uvplugin.endpointer import Endpointer, Utterance
 from uvplugin.engine import Engine
 from uvplugin.foreground import Foreground
 from uvplugin.gate import Gate
+from uvplugin.lull import Lull
 from uvplugin.patience import FINISHED_STEPS, FIRST_LOOK_STEPS, OTHER_STEPS, Patience
 from uvplugin.result import Result
 from uvplugin.verdict import Verdict
@@ -58,6 +59,7 @@ class Verdicts:
     def reset(self) -> None:
         self._converter = Converter(self._sample_rate)
         self._endpointer = Endpointer(self._setup().engine.bundle.detector)
+        self._lull = Lull()
         self._n_samples = 0
         self._finished = False
         self._verdict: Verdict | None = None
@@ -83,11 +85,17 @@ class Verdicts:
         """All speech that began before this has its verdict."""
         if utterance := self._endpointer.utterance:
             return utterance.speech_start * SCORE_S
-        return self.time_s - self._endpointer.held_s
+        return self.time_s - self._lull.held_s
 
-    def accept(self, audio: Audio) -> list[Verdict]:
+    @property
+    def spare_s(self) -> float:
+        """How long the next audio may be kept waiting."""
+        return self._lull.spare_s
+
+    def accept(self, audio: Audio, may_hold: bool = True) -> list[Verdict]:
+        """With ``may_hold``, quiet is saved up, and ``settled_s`` lags by as much."""
         self._check_open()
-        return self._consume(self._converter.accept(audio), may_hold=True)
+        return self._consume(self._converter.accept(audio), may_hold)
 
     def finish(self) -> list[Verdict]:
         self._check_open()
@@ -112,7 +120,8 @@ class Verdicts:
     def _consume(self, samples: Samples, may_hold: bool) -> list[Verdict]:
         self._n_samples += len(samples)
         verdicts, endpointer = [], self._endpointer
-        for utterance in endpointer.steps(samples, may_hold):
+        samples = self._lull.due(samples, may_hold and endpointer.utterance is None)
+        for utterance in endpointer.steps(samples):
             verdicts += self._wake(utterance)
             if endpointer.utterance is not utterance:
                 continue

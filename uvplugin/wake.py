@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from uvplugin.acoustic.network import SCORE_S
-from uvplugin.audio import SAMPLE_RATE
+from uvplugin.audio import SAMPLE_RATE, Samples
 from uvplugin.audio.convert import Audio, Converter
 from uvplugin.bundle import Bundle
 from uvplugin.endpointer import MEMORY_STEPS, Endpointer
@@ -14,6 +14,7 @@ from uvplugin.grammar.faults import find_faults
 from uvplugin.grammar.intents import Block, Intent, Recording, Scope, Template, Vocabulary
 from uvplugin.grammar.recordings import read_recording
 from uvplugin.grammar.shape import TAKES, TEMPLATE
+from uvplugin.lull import Lull
 from uvplugin.patience import FIRST_LOOK_STEPS, OTHER_STEPS
 from uvplugin.settings import Settings, WakePhrase
 from uvplugin.shapes import TEXT, Fields, Shape, record, scalar_or
@@ -92,21 +93,26 @@ class WakeStream:
         self._phrases = phrases
         self._converter = Converter(sample_rate)
         self._endpointer = Endpointer(phrases.detector)
+        self._lull = Lull()
         self._since = 0
 
     def accept(self, audio: Audio) -> list[tuple[str, float]]:
         """Each phrase's name, and when it ended, in seconds of the stream."""
+        return self._hear(self._converter.accept(audio), self._endpointer.utterance is None)
+
+    def finish(self) -> list[tuple[str, float]]:
+        found = self._hear(self._converter.finish(), is_idle=False)
+        return found + (self._spot(is_last=True) if self._endpointer.utterance else [])
+
+    def _hear(self, samples: Samples, is_idle: bool) -> list[tuple[str, float]]:
         found, endpointer = [], self._endpointer
-        for utterance in endpointer.steps(self._converter.accept(audio), may_hold=True):
+        for utterance in endpointer.steps(self._lull.due(samples, is_idle)):
             found += self._spot(is_last=False)
             if endpointer.pause_steps >= OTHER_STEPS:
                 endpointer.close()
             elif endpointer.n_steps - utterance.first_step >= MEMORY_STEPS:
                 endpointer.go_on()
         return found
-
-    def finish(self) -> list[tuple[str, float]]:
-        return self._spot(is_last=True) if self._endpointer.utterance else []
 
     def _spot(self, is_last: bool) -> list[tuple[str, float]]:
         if (waking := self._phrases.spot(self._endpointer, self._since, is_last)) is None:

@@ -1,11 +1,14 @@
 """Audio in any form becomes 16 kHz mono float32, full scale 1.0."""
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy.typing import NDArray
 
 SAMPLE_RATE = 16_000
 
 Samples = NDArray[np.float32]
+Spare = Callable[[], float]  # tells a live source how many seconds it may now gather into one block
 
 
 def peak_db(samples: Samples) -> float:

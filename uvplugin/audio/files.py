@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import soundfile
 
-from uvplugin.audio import SAMPLE_RATE, Samples
+from uvplugin.audio import SAMPLE_RATE, Samples, Spare
 from uvplugin.audio.convert import converted
 from uvplugin.errors import InputError
 
@@ -32,16 +32,19 @@ def read_audio(path: Path) -> Samples:
     return np.concatenate(list(file_blocks(path)))
 
 
-def file_blocks(path: Path) -> Iterator[Samples]:
+def file_blocks(path: Path, spare_s: Spare = lambda: 0) -> Iterator[Samples]:
     """Raises InputError if the file is missing, empty, truncated or not audio."""
     try:
         with path.open("rb") as file:
-            yield from _blocks(file, str(path)) if file.seekable() else pipe_blocks(file, str(path))
+            name = str(path)
+            yield from _blocks(file, name) if file.seekable() else pipe_blocks(file, name, spare_s)
     except OSError as error:
         raise InputError.from_os_error(path, error) from error
 
 
-def pipe_blocks(pipe: io.BufferedReader, name: str = STDIN) -> Iterator[Samples]:
+def pipe_blocks(
+    pipe: io.BufferedReader, name: str = STDIN, spare_s: Spare = lambda: 0
+) -> Iterator[Samples]:
     """Live WAV or headerless 16 kHz mono s16le; other formats are read to their end first."""
     head = pipe.read(4)
     if head[:3] in (b"fLa", b"Ogg", b"ID3"):
@@ -59,6 +62,8 @@ def pipe_blocks(pipe: io.BufferedReader, name: str = STDIN) -> Iterator[Samples]
         raw = {"samplerate": rate, "channels": n_channels, "subtype": subtype, "endian": "LITTLE"}
         while data := head + pipe.read(size - len(head)):
             head = b""
+            while len(data) < size * spare_s() / PIPE_BLOCK_S and (more := pipe.read(size)):
+                data += more
             yield soundfile.read(io.BytesIO(data), dtype="float32", format="RAW", **raw)[0]
 
     return _checked(frames(head), rate, name)

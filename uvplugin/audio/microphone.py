@@ -1,17 +1,20 @@
 """The microphone, through PyAudio."""
 
+import itertools
 import queue
+import time
 from collections.abc import Callable, Generator, Iterator
 from typing import Any
 
 import numpy as np
 
-from uvplugin.audio import SAMPLE_RATE, Samples
+from uvplugin.audio import SAMPLE_RATE, Samples, Spare
 from uvplugin.audio.convert import Audio, converted
 from uvplugin.errors import InputError
 
 BLOCK_S = 0.04
 BUFFER_S = 3.0  # recording goes on while a decision is made, which is slow on a small machine
+N_WAITS = 18  # of a block's length each, for room in that buffer
 
 
 def microphones() -> list[tuple[int, str]]:
@@ -23,32 +26,52 @@ def microphones() -> list[tuple[int, str]]:
         audio.terminate()
 
 
+class _Backlog:
+    """From PortAudio's thread to the listener's. None stands for audio that found no room."""
+
+    def __init__(self) -> None:
+        self._chunks: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
+        self._is_losing = False
+
+    def put(self, chunk: bytes) -> None:
+        for _ in range(N_WAITS):
+            if self._chunks.qsize() < BUFFER_S / BLOCK_S:
+                self._chunks.put(chunk)
+                self._is_losing = False
+                return
+            time.sleep(BLOCK_S)
+        if not self._is_losing:
+            self._chunks.put(None)
+        self._is_losing = True
+
+    def blocks(self, on_loss: Callable[[], None], spare_s: Spare) -> Iterator[Audio]:
+        """Raises queue.Empty if nothing comes."""
+        while True:
+            n_wanted = max(round(spare_s() / BLOCK_S), 1)
+            if (n_lacking := n_wanted - self._chunks.qsize()) > 1:
+                time.sleep(n_lacking * BLOCK_S)  # one waking instead of one for each chunk
+            chunks = [self._chunks.get(timeout=BUFFER_S) for _ in range(n_wanted)]
+            for is_lost, run in itertools.groupby(chunks, lambda chunk: chunk is None):
+                if is_lost:
+                    on_loss()
+                else:
+                    yield np.frombuffer(b"".join(filter(None, run)), np.int16)
+
+
 def microphone_blocks(
-    device: str | None = None, on_loss: Callable[[], None] = lambda: None
+    device: str | None = None,
+    on_loss: Callable[[], None] = lambda: None,
+    spare_s: Spare = lambda: 0,
 ) -> Generator[Samples]:
     """From the default input, or the one with this number or with this text in its name.
 
     ``on_loss`` is called before the block that follows audio which there was no room for.
     """
-    pyaudio = _pyaudio()
-    chunks: queue.Queue[tuple[bytes, bool]] = queue.Queue(int(BUFFER_S / BLOCK_S))
-    is_after_loss = False
+    pyaudio, backlog = _pyaudio(), _Backlog()
 
     def on_chunk(chunk: bytes, *_: object) -> tuple[None, int]:
-        nonlocal is_after_loss
-        try:
-            chunks.put((chunk, is_after_loss), timeout=BUFFER_S / 4)
-            is_after_loss = False
-        except queue.Full:
-            is_after_loss = True
+        backlog.put(chunk)
         return None, pyaudio.paContinue
-
-    def recorded() -> Iterator[Audio]:
-        while True:
-            chunk, follows_loss = chunks.get(timeout=BUFFER_S)
-            if follows_loss:
-                on_loss()
-            yield np.frombuffer(chunk, np.int16)
 
     audio = pyaudio.PyAudio()
     try:
@@ -67,7 +90,7 @@ def microphone_blocks(
             frames_per_buffer=int(rate * BLOCK_S),
             stream_callback=on_chunk,
         )
-        yield from converted(recorded(), rate)
+        yield from converted(backlog.blocks(on_loss, spare_s), rate)
     except OSError as error:
         raise InputError.from_os_error("microphone", error) from error
     except queue.Empty as error:

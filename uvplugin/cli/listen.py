@@ -22,11 +22,12 @@ def run(args: argparse.Namespace, config: Config) -> int:
     is_live = sources.is_live(args.input)
     with running(config, lambda result: show(result, args.json), hears_hosts=is_live) as run:
         service = run.service
-        blocks = sources.blocks(args.input, config.microphone, service.health)
         # With no host, whoever reads standard output is taken to read standard error as well.
         is_read = sys.stderr.isatty() or not (
             service.hosts or config.say or "JOURNAL_STREAM" in os.environ
         )
+        room = Room(service, report, is_read, args.input)
+        blocks = sources.blocks(args.input, config.microphone, service.health, room.spare_s)
         with contextlib.closing(blocks):
-            Room(service, report, is_read, args.input).listen(blocks)
+            room.listen(blocks)
     return run.status

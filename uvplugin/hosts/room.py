@@ -24,11 +24,16 @@ class Room:
         self._dialogue = service.dialogue()
         self._said: Future[bool] | None = None
 
+    def spare_s(self) -> float:
+        """How long the next audio may be kept waiting."""
+        return self._ear.spare_s
+
     def listen(self, blocks: Iterable[Samples | None]) -> None:
         """Until they end or the service stops. What would follow counts as silence."""
         ear = self._ear
         for block in blocks:
-            self._hear(ear.interrupt() if block is None else ear.accept(block))
+            may_hold = self._dialogue.question is None  # silence is an answer, and must be on time
+            self._hear(ear.interrupt() if block is None else ear.accept(block, may_hold))
             self._wait_to(ear.settled)
             self._service.tick()
             if self._service.stopping.is_set():

@@ -71,11 +71,15 @@ class Ear:
         """All speech that began before this has its verdict."""
         return self._origin + self._stream.settled_s
 
-    def accept(self, audio: Audio) -> list[Heard]:
+    @property
+    def spare_s(self) -> float:
+        return self._stream.spare_s
+
+    def accept(self, audio: Audio, may_hold: bool = True) -> list[Heard]:
         now, length_s = time.monotonic(), len(audio) / self._sample_rate
         if now - self._idle_since > max(length_s / 2, WAITED_S):  # so it has just been recorded
             self._origin = max(now - length_s - self._stream.time_s, self._earliest)
-        heard = self._stamped(self._stream.accept(audio))
+        heard = self._stamped(self._stream.accept(audio, may_hold))
         self._idle_since = time.monotonic()
         return heard
 

@@ -1,6 +1,5 @@
 """A recogniser that follows its files, and outlives mistakes in them."""
 
-import contextlib
 import logging
 import math
 import os
@@ -20,7 +19,7 @@ from uvplugin.recognizer import Recognizer
 from uvplugin.settings import Settings
 from uvplugin.yamlnode import Node
 
-POLL_S = 0.12  # a change is read once it has stood for one more poll
+POLL_S, SETTLING_S = 0.3, 0.12  # a change is read once it has stood for the second
 
 Stamps = dict[Path, tuple[int, ...] | None]
 
@@ -81,15 +80,12 @@ class LiveRecognizer(Recognizer):
 
     def _watch(self) -> None:
         """Polling also sees network shares, container mounts and links, where notices do not."""
-        previous = self._stamps
         while not self._closed.wait(POLL_S):
             now = _stamps(self._stamps)
             is_due = self._is_renamed or now != self._stamps or time.monotonic() > self._again_at
-            if is_due and now == previous:
+            if is_due and not self._closed.wait(SETTLING_S) and now == _stamps(now):
                 self._is_renamed, self._again_at = False, math.inf
                 self._reload_safely()
-                now = self._stamps
-            previous = now
 
     def _reload_safely(self) -> None:
         try:
@@ -114,9 +110,12 @@ def _sources(intents: Sequence[Path]) -> Iterator[Path]:
 
 
 def _stamps(paths: Iterable[Path]) -> Stamps:
-    stamps: Stamps = dict.fromkeys(paths)
-    for path in stamps:
-        with contextlib.suppress(OSError):
-            found = path.stat()
-            stamps[path] = found.st_mtime_ns, found.st_ctime_ns, found.st_size, found.st_ino
-    return stamps
+    return {path: _stamp(path) for path in paths}
+
+
+def _stamp(path: Path) -> tuple[int, ...] | None:
+    try:
+        found = path.stat()
+    except OSError:
+        return None
+    return found.st_mtime_ns, found.st_ctime_ns, found.st_size, found.st_ino

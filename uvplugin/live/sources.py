@@ -1,16 +1,17 @@
 """Audio that goes on for months. A block of None stands for audio that was lost."""
 
 import contextlib
+import functools
 import queue
 import sys
 import threading
 import time
-from collections.abc import Generator, Iterable
+from collections.abc import Callable, Generator, Iterable
 from pathlib import Path
 
 import numpy as np
 
-from uvplugin.audio import SAMPLE_RATE, Samples
+from uvplugin.audio import SAMPLE_RATE, Samples, Spare
 from uvplugin.audio.files import file_blocks, pipe_blocks
 from uvplugin.audio.microphone import microphone_blocks
 from uvplugin.errors import InputError
@@ -18,7 +19,7 @@ from uvplugin.live.health import Health
 
 REOPEN_S = 1.0
 SILENT_S = 60  # no room is digitally silent for so long
-IDLE_S = 0.25
+IDLE_S = 0.6  # longer than a block is ever gathered for
 
 Blocks = Generator[Samples | None]
 
@@ -27,28 +28,31 @@ def is_live(source: str | None) -> bool:
     return source is None or source == "-" or not Path(source).is_file()
 
 
-def blocks(source: str | None, microphone: str | None, health: Health) -> Blocks:
+def blocks(
+    source: str | None, microphone: str | None, health: Health, spare_s: Spare = lambda: 0
+) -> Blocks:
     """Of a file, of standard input for "-", or else of the microphone."""
     if source is None:
-        return lasting_microphone(microphone, health)
-    return never_blocking(_read(source)) if is_live(source) else _read(source)
+        return lasting_microphone(microphone, health, spare_s)
+    read = functools.partial(_read, source)
+    return never_blocking(read, spare_s) if is_live(source) else read(spare_s)
 
 
-def _read(source: str) -> Generator[Samples]:
+def _read(source: str, spare_s: Spare) -> Generator[Samples]:
     if source == "-":
         with open(sys.stdin.fileno(), "rb", closefd=False) as pipe:
-            yield from pipe_blocks(pipe)
+            yield from pipe_blocks(pipe, spare_s=spare_s)
     else:
-        yield from file_blocks(Path(source))
+        yield from file_blocks(Path(source), spare_s)
 
 
-def lasting_microphone(device: str | None, health: Health) -> Blocks:
+def lasting_microphone(device: str | None, health: Health, spare_s: Spare) -> Blocks:
     """Raises InputError only if it cannot be opened the first time."""
     has_worked, lost = False, threading.Event()
     while True:
         n_silent = 0
         try:
-            with contextlib.closing(microphone_blocks(device, lost.set)) as blocks:
+            with contextlib.closing(microphone_blocks(device, lost.set, spare_s)) as blocks:
                 for block in blocks:
                     has_worked = True
                     if lost.is_set():
@@ -69,13 +73,14 @@ def lasting_microphone(device: str | None, health: Health) -> Blocks:
         time.sleep(REOPEN_S)
 
 
-def never_blocking(blocks: Iterable[Samples]) -> Blocks:
+def never_blocking(source: Callable[[Spare], Iterable[Samples]], spare_s: Spare) -> Blocks:
     """With empty blocks while the source stalls, so that timers and signals are still served."""
     ready: queue.Queue[Samples | Exception | None] = queue.Queue(8)
 
     def read() -> None:
         try:
-            for block in blocks:
+            # The listener can say what it has to spare only once it has heard all so far.
+            for block in source(lambda: 0 if ready.unfinished_tasks else spare_s()):
                 ready.put(block)
             ready.put(None)
         except Exception as error:
@@ -86,9 +91,11 @@ def never_blocking(blocks: Iterable[Samples]) -> Blocks:
         try:
             block = ready.get(timeout=IDLE_S)
         except queue.Empty:
-            block = np.empty(0, np.float32)
+            yield np.empty(0, np.float32)
+            continue
         if isinstance(block, Exception):
             raise block
         if block is None:
             return
         yield block
+        ready.task_done()

@@ -18,7 +18,7 @@ CONTEXT, SENSOR = "uvplugin_context", "sensor.uvplugin"
 CHANGES = tuple(f"{kind}_registry_updated" for kind in ("entity", "device", "area", "floor"))
 SETTLE_S = 0.2  # changes come in bursts
 REREAD_S = 30.0  # entities without a unique id change with no event
-POLL_S = 0.1
+POLL_S = 0.25
 SYNTHESIS_S = 2.0
 
 
