@@ -36,6 +36,11 @@ class Utterance:
     long_pauses: list[range] = field(default_factory=list)  # their middles, which say nothing
 
 
+def time_after(n_steps: int) -> float:
+    """How much audio so many steps need."""
+    return round(((STRIDE * n_steps - 1) * HOP_SAMPLES + WINDOW_SAMPLES) / SAMPLE_RATE, 3)
+
+
 class Endpointer:
     """Says after each step where the open utterance stands. The caller decides when it is over."""
 
@@ -54,8 +59,7 @@ class Endpointer:
 
     @property
     def time_s(self) -> float:
-        """How much audio the steps so far have needed."""
-        return round(((STRIDE * self.n_steps - 1) * HOP_SAMPLES + WINDOW_SAMPLES) / SAMPLE_RATE, 3)
+        return time_after(self.n_steps)
 
     @property
     def pause_steps(self) -> int:
@@ -99,10 +103,10 @@ class Endpointer:
                 self.utterance.speech_end = self.n_steps - DELAY_STEPS
             yield self.utterance
 
-    def log_mels(self) -> Frames:
+    def log_mels(self, trail_steps: int = TRAIL_STEPS) -> Frames:
         """The open utterance, with a little of the silence on each side."""
         assert self.utterance is not None
-        end = min(self.utterance.speech_end + TRAIL_STEPS, self.n_steps)
+        end = min(self.utterance.speech_end + trail_steps, self.n_steps)
         return self.between(self.utterance.first_step, end)
 
     def close(self, step: int | None = None) -> None:

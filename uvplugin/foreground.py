@@ -24,7 +24,7 @@ LEAST_PAUSE_STEPS = 16
 LOOK_AGAIN_STEPS = 150  # how long it may go on quietly after its last loud sound
 
 
-class _Look(NamedTuple):
+class _Stretch(NamedTuple):
     start: int
     due: float
     last: float
@@ -41,46 +41,48 @@ class Foreground:
         self._endpointer = endpointer
         self._judge = judge
         self._patience = patience
-        self._look: _Look | None = None
+        self._stretch: _Stretch | None = None
         self._talker_from = -1  # a loud stretch that proved to be part of longer talk
 
-    def step(self, utterance: Utterance, awaited_to: float) -> Verdict | None:
+    def step(self, utterance: Utterance, awaited_to: Callable[[], float]) -> Verdict | None:
         """On a nearer voice inside ``utterance``, once it has been silent for long enough.
 
-        What begins before the step ``awaited_to`` is rather the rest of an unfinished command.
+        What begins before the step ``awaited_to()`` is rather the rest of an unfinished command.
         """
         endpointer, now = self._endpointer, self._endpointer.n_steps
         if (start := self._proposed(utterance)) is not None and start != self._talker_from:
-            start = utterance.first_step if start + LEAD_STEPS < awaited_to else start
-            self._look = _Look(start, now, now + LOOK_AGAIN_STEPS, start > utterance.origin)
-        if (look := self._look) is None or now < look.due:
+            start = utterance.first_step if start + LEAD_STEPS < awaited_to() else start
+            self._stretch = _Stretch(start, now, now + LOOK_AGAIN_STEPS, start > utterance.origin)
+        if (stretch := self._stretch) is None or now < stretch.due:
             return None
-        self._look = None
-        is_whole = look.start <= utterance.first_step and not utterance.cut_start
-        is_gone = look.start < max(utterance.origin, now - MEMORY_STEPS)
+        self._stretch = None
+        is_whole = stretch.start <= utterance.first_step and not utterance.cut_start
+        is_gone = stretch.start < max(utterance.origin, now - MEMORY_STEPS)
         if is_gone or (is_whole and endpointer.pause_steps >= FIRST_LOOK_STEPS):
             return None
-        return self._listen(look, utterance)
+        return self._listen(stretch, utterance)
 
-    def _listen(self, look: _Look, around: Utterance) -> Verdict | None:
+    def _listen(self, stretch: _Stretch, around: Utterance) -> Verdict | None:
         now = self._endpointer.n_steps
-        near = Utterance(look.start, now, woken_at=around.woken_at)
-        near.is_nearer = look.is_amid_talk and self._endpointer.pause_steps < FIRST_LOOK_STEPS
-        near.long_pauses = [pause for pause in around.long_pauses if pause.start > look.start]
-        verdict = self._judge(self._endpointer.between(look.start, now), near)
+        near = Utterance(stretch.start, now, woken_at=around.woken_at)
+        near.is_nearer = stretch.is_amid_talk and self._endpointer.pause_steps < FIRST_LOOK_STEPS
+        near.long_pauses = [pause for pause in around.long_pauses if pause.start > stretch.start]
+        verdict = self._judge(self._endpointer.between(stretch.start, now), near)
         if not len(heard := verdict.phone_steps):
             return None
         near.speech_start, near.speech_end = int(heard[0]), int(heard[-1]) + 1
         if verdict.result.decision != "reject":
             near.speech_start, near.speech_end = verdict.span
-        came_before = look.start > around.origin and near.speech_start < look.start + CLEAR_STEPS
+        came_before = (
+            stretch.start > around.origin and near.speech_start < stretch.start + CLEAR_STEPS
+        )
         goes_on = verdict.result.reason == "not_a_command" and now < near.speech_end + CLEAR_STEPS
         if came_before or goes_on:
-            self._talker_from = look.start
+            self._talker_from = stretch.start
         elif now >= (due := near.speech_end + max(self._patience(verdict), LEAST_PAUSE_STEPS)):
             return verdict
-        elif due <= look.last:
-            self._look = look._replace(due=due)
+        elif due <= stretch.last:
+            self._stretch = stretch._replace(due=due)
         return None
 
     def _proposed(self, utterance: Utterance) -> int | None:

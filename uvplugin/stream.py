@@ -9,10 +9,11 @@ from uvplugin.acoustic.features import Frames
 from uvplugin.acoustic.network import OPENS, SCORE_S
 from uvplugin.audio import SAMPLE_RATE, Samples
 from uvplugin.audio.convert import Audio, Converter
-from uvplugin.endpointer import Endpointer, Utterance
+from uvplugin.endpointer import Endpointer, Utterance, time_after
 from uvplugin.engine import Engine
 from uvplugin.foreground import Foreground
 from uvplugin.gate import Gate
+from uvplugin.look import Look
 from uvplugin.lull import Lull
 from uvplugin.patience import FINISHED_STEPS, FIRST_LOOK_STEPS, OTHER_STEPS, Patience
 from uvplugin.result import Result
@@ -20,7 +21,6 @@ from uvplugin.verdict import Verdict
 from uvplugin.wake import WakePhrases
 
 AMID_TALK_STEPS = 500  # other speech this recent means that people are talking
-TALK_PHONES = 6
 
 
 class Setup(NamedTuple):
@@ -52,7 +52,7 @@ class Verdicts:
         self._setup = setup
         self._sample_rate = sample_rate
         self._is_unwanted = is_unwanted
-        self._least_steps = OTHER_STEPS if is_clip else 0
+        self._is_clip = is_clip
         self._first_awake_s = awake_s
         self.reset()
 
@@ -62,10 +62,7 @@ class Verdicts:
         self._lull = Lull()
         self._n_samples = 0
         self._finished = False
-        self._verdict: Verdict | None = None
-        self._judged_to = 0
-        self._awaited_to = 0.0
-        self._ready_s: float | None = None  # when live sound would have been decided on
+        self._look: Look | None = None
         self._foreground = Foreground(self._endpointer, self._heard, self._patience_over_talk)
         self._talked_to = -math.inf
         self._gate = Gate(self._first_awake_s / SCORE_S)
@@ -95,7 +92,9 @@ class Verdicts:
     def accept(self, audio: Audio, may_hold: bool = True) -> list[Verdict]:
         """With ``may_hold``, quiet is saved up, and ``settled_s`` lags by as much."""
         self._check_open()
-        return self._consume(self._converter.accept(audio), may_hold)
+        verdicts = self._consume(self._converter.accept(audio), may_hold)
+        self._prepare()
+        return verdicts
 
     def finish(self) -> list[Verdict]:
         self._check_open()
@@ -132,33 +131,55 @@ class Verdicts:
                 verdicts += self._conclude_nearer(utterance, nearer)
                 endpointer.close(endpointer.n_steps)
             elif endpointer.n_steps - utterance.first_step >= self._setup().patience.piece_steps:
-                utterance.cut_end, self._verdict = True, None
+                utterance.cut_end, self._look = True, None
                 verdicts += self._conclude(utterance, endpointer.time_s)
                 endpointer.go_on()
         return verdicts
 
     def _is_over(self, utterance: Utterance) -> bool:
         if (pause := self._endpointer.pause_steps) < FIRST_LOOK_STEPS:
-            self._ready_s = None
             return False
         if self._passes_over(utterance):
             return True
-        patience, last = self._setup().patience, self._verdict
-        if last and _is_talk(last) and pause < OTHER_STEPS:
+        if pause < OTHER_STEPS and self._look and not self._is_clip and self._look.was_talk:
             return False  # more speech will hardly mend it, so spare the network until it ends
-        verdict = self._judge(utterance)
-        if verdict.result.decision != "reject":  # the detector lingers on an echo or a breath
-            pause = max(pause, min(self._endpointer.n_steps - verdict.span[1], FINISHED_STEPS))
-        is_amid_talk = utterance.speech_start < self._talked_to + AMID_TALK_STEPS
-        wanted = patience.after(verdict, is_amid_talk)
-        self._awaited_to = utterance.speech_end + wanted if wanted > OTHER_STEPS else 0
-        if pause < wanted:
+        look = self._look_at(utterance)
+        if self._is_clip and pause < OTHER_STEPS:
             return False
-        self._ready_s = self._ready_s or self._endpointer.time_s
-        return pause >= self._least_steps
+        return pause >= self._wanted_pause(look)
+
+    def _look_at(self, utterance: Utterance) -> Look:
+        """As it stands at its latest pause."""
+        if self._look is None or self._look.utterance.speech_end != utterance.speech_end:
+            log_mels = self._endpointer.log_mels(FIRST_LOOK_STEPS)
+            self._look = Look(self._heard, log_mels, utterance, self._look)
+        return self._look
+
+    def _wanted_pause(self, look: Look) -> float:
+        verdict, utterance = look.verdict(), look.utterance
+        is_amid_talk = utterance.speech_start < self._talked_to + AMID_TALK_STEPS
+        wanted = self._setup().patience.after(verdict, is_amid_talk)
+        if wanted > FINISHED_STEPS:
+            return wanted
+        lingered = utterance.speech_end - verdict.span[1]  # the detector, on an echo or a breath
+        return max(wanted - max(lingered, 0), FIRST_LOOK_STEPS)
+
+    def _awaited_to(self) -> float:
+        """What begins before this step is rather the rest of an unfinished command."""
+        if self._look is None or (wanted := self._wanted_pause(self._look)) <= OTHER_STEPS:
+            return 0
+        return self._look.utterance.speech_end + wanted
+
+    def _prepare(self) -> None:
+        """A clip's pauses are judged only on demand. One that is still open may be its last."""
+        look, utterance = self._look, self._endpointer.utterance
+        is_open = look and utterance and utterance.speech_end == look.utterance.speech_end
+        if look and is_open and not look.was_talk:
+            look.verdict()
 
     def _patience_over_talk(self, verdict: Verdict) -> float:
-        return max(self._setup().patience.after(verdict, is_amid_talk=True), self._least_steps)
+        wanted = self._setup().patience.after(verdict, is_amid_talk=True)
+        return max(wanted, OTHER_STEPS) if self._is_clip else wanted
 
     def _wake(self, utterance: Utterance, is_last: bool = False) -> list[Verdict]:
         _, _, phrases, wake_steps = self._setup()
@@ -170,7 +191,7 @@ class Verdicts:
         verdicts = self._urgent_in(utterance, waking.start)
         self._endpointer.wake(waking.start, waking.end)
         self._gate.wake(waking.end, wake_steps)
-        self._verdict = None
+        self._look = None
         return verdicts
 
     def _urgent_in(self, utterance: Utterance, end: int) -> list[Verdict]:
@@ -186,12 +207,6 @@ class Verdicts:
     def _passes_over(self, utterance: Utterance) -> bool:
         return self._is_unwanted(utterance.speech_start * SCORE_S, utterance.speech_end * SCORE_S)
 
-    def _judge(self, utterance: Utterance) -> Verdict:
-        if self._verdict is None or self._judged_to != utterance.speech_end:
-            self._judged_to = utterance.speech_end
-            self._verdict = self._heard(self._endpointer.log_mels(), utterance)
-        return self._verdict
-
     def _heard(self, log_mels: Frames, utterance: Utterance) -> Verdict:
         engine = self._setup().engine
         sound = engine.hear(log_mels, utterance.first_step, utterance.long_pauses)
@@ -204,12 +219,12 @@ class Verdicts:
     def _conclude(self, utterance: Utterance, time_s: float) -> list[Verdict]:
         verdicts = []
         if not self._passes_over(utterance):
-            verdicts = self._released(self._judge(utterance), utterance, self._ready_s or time_s)
-        self._start_over()
+            look, endpointer = self._look_at(utterance), self._endpointer
+            if self._is_clip and endpointer.pause_steps >= (wanted := self._wanted_pause(look)):
+                time_s = time_after(utterance.speech_end + math.ceil(wanted))  # as live sound would
+            verdicts = self._released(look.verdict(), utterance, time_s)
+        self._look = None
         return verdicts
-
-    def _start_over(self) -> None:
-        self._verdict, self._ready_s, self._awaited_to = None, None, 0
 
     def _conclude_nearer(self, around: Utterance, verdict: Verdict) -> list[Verdict]:
         assert verdict.evidence is not None
@@ -217,19 +232,15 @@ class Verdicts:
         verdicts = self._urgent_in(around, near.speech_start)
         if not self._passes_over(near):
             verdicts += self._released(verdict, near, self._endpointer.time_s)
-        self._start_over()
+        self._look = None
         self._talked_to = near.speech_end
         return verdicts
 
     def _released(self, verdict: Verdict, utterance: Utterance, time_s: float) -> list[Verdict]:
         verdict = self._gate.admit(verdict, needs_waking=self._setup().wake is not None)
-        if _is_talk(verdict):
+        if verdict.is_talk:
             self._talked_to = utterance.speech_end
         return [verdict._replace(result=dataclasses.replace(verdict.result, decided_s=time_s))]
-
-
-def _is_talk(verdict: Verdict) -> bool:
-    return verdict.result.reason == "not_a_command" and len(verdict.phone_steps) >= TALK_PHONES
 
 
 class Stream:

@@ -19,6 +19,8 @@ from uvplugin.verify.budget import Bars, Kind
 from uvplugin.verify.decision import decide, is_worth_acting
 from uvplugin.verify.risk import stakes
 
+TALK_PHONES = 6
+
 # The check that decided. uvplugin.review.explanation words them.
 Check = Literal[
     "passed",
@@ -94,6 +96,10 @@ class Verdict(NamedTuple):
     @property
     def is_speech(self) -> bool:
         return self.result.reason != "no_speech"
+
+    @property
+    def is_talk(self) -> bool:
+        return self.result.reason == "not_a_command" and len(self.phone_steps) >= TALK_PHONES
 
     @property
     def is_urgent(self) -> bool:

@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from uvplugin.acoustic.features import Frames
 from uvplugin.acoustic.network import STRIDE
@@ -43,7 +42,8 @@ class SpeechDetector:
         log_odds, network = self._session.run(None, feed)
         power = np.exp(log_mels[:, VOICE_BANDS]).reshape(len(log_mels) // STRIDE, -1).sum(axis=1)
         levels = np.concatenate([state.levels, np.maximum(np.log(power), LOWEST_FLOOR)])
-        recent = sliding_window_view(levels, FLOOR_STEPS)
+        # As sliding_window_view, which takes longer to set up than a block takes to hear.
+        recent = np.ndarray((len(power), FLOOR_STEPS), levels.dtype, levels, 0, 2 * levels.strides)
         above = recent[:, -1 - DELAY_STEPS :].min(axis=1) - recent.min(axis=1)
         next_state = DetectorState(network, levels[1 - FLOOR_STEPS :])
         return np.maximum(log_odds[0], above - LOUD_NATS), power, next_state
