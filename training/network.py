@@ -1,6 +1,6 @@
 """The phone network: Whisper's encoder under a CTC head, a frame head and a head for edges."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -31,6 +31,25 @@ ENCODERS |= {f"{name}-pooled": ENCODERS[name]._replace(is_pooled=True) for name 
 WIDTH, N_LAYERS = ENCODERS["tiny"].width, ENCODERS["tiny"].n_layers
 
 
+def attend(q: Tensor, k: Tensor, v: Tensor) -> Tensor:
+    """Spelt out: on a CPU this is faster in bfloat16 than the fused operator."""
+    q, k, v = (x.unflatten(2, (-1, HEAD_WIDTH)).transpose(1, 2) for x in (q, k, v))
+    return (((q * HEAD_WIDTH**-0.5) @ k.transpose(2, 3)).softmax(-1) @ v).transpose(1, 2).flatten(2)
+
+
+class ExportedAttention(torch.autograd.Function):
+    """onnxruntime's own operator, which takes less memory on long speech."""
+
+    @staticmethod
+    def forward(context: Any, q: Tensor, k: Tensor, v: Tensor, n_heads: int) -> Tensor:
+        return attend(q, k, v)
+
+    @staticmethod
+    def symbolic(graph: Any, q: Any, k: Any, v: Any, n_heads: int) -> Any:
+        attended = graph.op("com.microsoft::MultiHeadAttention", q, k, v, num_heads_i=n_heads)
+        return attended.setType(q.type())
+
+
 class Layer(nn.Module):
     """Whisper's, with a filter along time for each channel, so that its MLP sees 0.18 s."""
 
@@ -47,12 +66,10 @@ class Layer(nn.Module):
         self.fc2 = nn.Linear(4 * width, width)
 
     def forward(self, x: Tensor) -> Tensor:
-        qkv = self.qkv(self.self_attn_layer_norm(x))
-        qkv = qkv.reshape(x.shape[0], -1, 3, self.n_heads, HEAD_WIDTH)
-        q, k, v = qkv.permute(2, 0, 3, 1, 4).unbind()
-        # Spelt out: on a CPU this is faster in bfloat16 than the fused operator.
-        attended = ((q * 0.125) @ k.transpose(2, 3)).softmax(-1) @ v
-        x = x + self.dropout(self.out_proj(attended.transpose(1, 2).flatten(2)))
+        qkv = self.qkv(self.self_attn_layer_norm(x)).split(self.n_heads * HEAD_WIDTH, -1)
+        is_export = torch.onnx.is_in_onnx_export()
+        attended = ExportedAttention.apply(*qkv, self.n_heads) if is_export else attend(*qkv)
+        x = x + self.dropout(self.out_proj(attended))
         y = self.final_layer_norm(x)
         image = y[:, None].permute(0, 3, 1, 2)
         near = functional.conv2d(

@@ -18,7 +18,7 @@ from uvplugin.verify.ncm import Vector
 FILE_NAME = "bank.npz"
 # A clip is no danger unless a command comes this close to it, with so much more for each phone.
 DEPTH_NATS, PHONE_NATS = 7.0, 1.0
-N_AT_ONCE = 400
+N_AT_ONCE = 40  # a sentence takes 0.2 MB as it is searched
 # A score is kept as one of these, which lie closer where it matters more.
 _LOGS = -np.array([0, 0.3, 0.8, 1.6, 2.7, 4.2, 6, 9.5], np.float32)
 _EDGES = np.linspace(-EDGE_NATS, EDGE_NATS, 13, dtype=np.float32)
