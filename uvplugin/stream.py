@@ -17,6 +17,7 @@ from uvplugin.look import Look
 from uvplugin.lull import Lull
 from uvplugin.patience import FINISHED_STEPS, FIRST_LOOK_STEPS, OTHER_STEPS, Patience
 from uvplugin.result import Result
+from uvplugin.splice import Splicer
 from uvplugin.verdict import Verdict
 from uvplugin.wake import WakePhrases
 
@@ -60,6 +61,7 @@ class Verdicts:
         self._converter = Converter(self._sample_rate)
         self._endpointer = Endpointer(self._setup().engine.bundle.detector)
         self._lull = Lull()
+        self._splicer = Splicer()
         self._n_samples = 0
         self._finished = False
         self._look: Look | None = None
@@ -209,12 +211,16 @@ class Verdicts:
 
     def _heard(self, log_mels: Frames, utterance: Utterance) -> Verdict:
         engine = self._setup().engine
+        # Which pauses of a clip get judged depends on its chunks, so nothing may build on them.
+        if not self._is_clip and (talk := self._splicer.talk(engine, log_mels, utterance)):
+            return talk
         sound = engine.hear(log_mels, utterance.first_step, utterance.long_pauses)
         if utterance.woken_at > utterance.first_step:
             n_steps = len(sound.phones.ctc)
             sound = sound.between(min(utterance.woken_at - sound.first_step, n_steps - 1), n_steps)
             sound = sound._replace(phones=sound.phones.granting(OPENS))
-        return engine.judge(sound, utterance)
+        self._splicer.note(engine, verdict := engine.judge(sound, utterance))
+        return verdict
 
     def _conclude(self, utterance: Utterance, time_s: float) -> list[Verdict]:
         verdicts = []

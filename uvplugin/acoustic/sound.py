@@ -45,6 +45,15 @@ class Sound(NamedTuple):
         voice = self.voice and self.voice.between(start, end)
         return Sound(self.phones.between(start, end), voice, self.first_step + start)
 
+    def then(self, other: "Sound") -> "Sound":
+        phones = PhoneScores._make(map(np.concatenate, zip(self.phones, other.phones, strict=True)))
+        voice = None
+        if self.voice and other.voice:
+            voice = VoiceFrames._make(
+                map(np.concatenate, zip(self.voice, other.voice, strict=True))
+            )
+        return Sound(phones, voice, self.first_step)
+
     def repeating(self, steps: NDArray[np.intp]) -> "Sound":
         voice = self.voice and VoiceFrames(*(values[steps] for values in self.voice))
         return Sound(PhoneScores(*(rows[steps] for rows in self.phones)), voice, self.first_step)

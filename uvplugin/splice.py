@@ -1,0 +1,61 @@
+"""Spares the networks the part of an utterance that has already proved to be other talk."""
+
+import math
+
+import numpy as np
+
+from uvplugin.acoustic.features import Frames
+from uvplugin.acoustic.network import STRIDE
+from uvplugin.acoustic.sound import MIN_STEPS, Sound
+from uvplugin.endpointer import Utterance
+from uvplugin.engine import Engine
+from uvplugin.verdict import Verdict
+
+CONTEXT_STEPS = MIN_STEPS // 2  # on each side of the seam
+FAR_LOG_ODDS = -10.0
+# Beside sound that is this much louder, the network may leave out the talk that it heard before.
+LOUDER_NATS = 1.0
+
+
+class Splicer:
+    """A spliced sound can only confirm that it is talk. Anything closer is heard again whole."""
+
+    def __init__(self) -> None:
+        self._talk: tuple[Engine, Sound] | None = None
+
+    def note(self, engine: Engine, verdict: Verdict) -> None:
+        assert verdict.evidence is not None
+        sound, utterance = verdict.evidence
+        if _is_far(verdict) and _is_plain(utterance):
+            self._talk = engine, sound
+
+    def talk(self, engine: Engine, log_mels: Frames, utterance: Utterance) -> Verdict | None:
+        """The verdict on ``utterance``, if it is all of the talk that was noted last, and more."""
+        if self._talk is None or self._talk[0] is not engine or not _is_plain(utterance):
+            return None
+        known = self._talk[1]
+        if (
+            not 0
+            <= (n_before := utterance.first_step - known.first_step)
+            <= known.phones.spikes()[0]
+        ):
+            return None
+        n_known = len(known.phones.ctc) - n_before
+        old, new = np.split(log_mels, [STRIDE * n_known])
+        if n_known < 2 * MIN_STEPS or not len(new) or new.max() > old.max() + LOUDER_NATS:
+            return None
+        start = n_known - 2 * CONTEXT_STEPS
+        rest = engine.hear(log_mels[STRIDE * start :], utterance.first_step + start)
+        sound = known.between(n_before, n_before + start + CONTEXT_STEPS)
+        sound = sound.then(rest.between(CONTEXT_STEPS, len(rest.phones.ctc)))
+        self.note(engine, verdict := engine.judge(sound, utterance))
+        return verdict if _is_far(verdict) else None
+
+
+def _is_far(verdict: Verdict) -> bool:
+    return verdict.is_talk and verdict.result.measures.get("log_odds", -math.inf) < FAR_LOG_ODDS
+
+
+def _is_plain(utterance: Utterance) -> bool:
+    """Whether its sound has a row for each of its steps, as the network heard it."""
+    return utterance.woken_at <= utterance.first_step and not utterance.long_pauses
