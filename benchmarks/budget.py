@@ -15,7 +15,7 @@ from uvplugin.acoustic.features import Frames
 from uvplugin.acoustic.sound import Networks, Sound
 from uvplugin.audio import SAMPLE_RATE, Samples
 from uvplugin.model import PACKAGED
-from uvplugin.stream import Verdicts
+from uvplugin.stream.verdicts import Verdicts
 from uvplugin.verdict import Verdict
 
 ROOT = Path(__file__).parent.parent

@@ -18,7 +18,7 @@ from hassil.sample import sample_expression
 
 from uvplugin.grammar.intents import NumberRange, Scope, Template, Vocabulary
 from uvplugin.grammar.lexicon import Lexicon
-from uvplugin.grammar.spoken import Phrase, number_forms
+from uvplugin.grammar.spoken import Wording, number_forms
 
 
 class Jsgf:
@@ -33,7 +33,7 @@ class Jsgf:
         ]
         self.text = f"#JSGF V1.0;\ngrammar commands;\npublic <command> = {_either(sentences)};\n"
 
-    def _phrases(self, phrases: Iterable[Phrase]) -> str:
+    def _phrases(self, phrases: Iterable[Wording]) -> str:
         phrases = list(phrases)
         self.words.update(*phrases)
         return _either(map(" ".join, phrases))

@@ -15,16 +15,16 @@ from benchmarks.mixing import chatter, levelled, trimmed
 from benchmarks.report import print_table
 from benchmarks.sphinx import Parser
 from uvplugin import Recognizer
-from uvplugin.acoustic.network import SCORE_S
+from uvplugin.acoustic.network import STEP_S
 from uvplugin.audio import SAMPLE_RATE, Samples
 from uvplugin.audio.files import read_audio
 from uvplugin.evaluation import Clip, read_manifest
 from uvplugin.search.alignment import align
-from uvplugin.stream import Verdicts
+from uvplugin.stream.verdicts import Verdicts
 from uvplugin.verdict import foremost
 from uvplugin.verify.measures import MINOR_WORDS
 
-STEP_SAMPLES = round(SCORE_S * SAMPLE_RATE)
+STEP_SAMPLES = round(STEP_S * SAMPLE_RATE)
 OPPOSITES = {"On": "Off", "Up": "Down", "Left": "Right", "Yes": "No", "Go": "Stop"}
 
 Document = dict[str, Any]

@@ -20,7 +20,7 @@ from uvplugin import Recognizer, Result, Settings
 from uvplugin.audio import SAMPLE_RATE, Samples
 from uvplugin.audio.files import read_audio
 from uvplugin.evaluation import Clip, read_manifest
-from uvplugin.wake import WakeStream
+from uvplugin.stream.wake import WakeStream
 
 SLACK_S = 0.3
 HEADINGS = ("Stream", "Commands", "Right", "Wrong", "Twice", "False accepts", "Hours")

@@ -14,10 +14,10 @@ import pytest
 import yaml
 
 from benchmarks.mixing import levelled, trimmed
+from uvplugin.acoustic.endpointer import Utterance
 from uvplugin.acoustic.imagined import clear_scores
 from uvplugin.acoustic.sound import Sound
 from uvplugin.audio.files import read_audio
-from uvplugin.endpointer import Utterance
 from uvplugin.grammar.compiler import compile_grammar
 from uvplugin.grammar.lexicon import Lexicon
 from uvplugin.grammar.loader import load_vocabulary

@@ -9,6 +9,7 @@ import pytest
 import soundfile
 
 from tests.helpers import EXAMPLE, EXAMPLE_COMMAND, ROOT, json_lines, uvplugin, virtual_microphone
+from uvplugin import Recognizer
 from uvplugin.audio.files import read_audio
 
 INTENTS = ("--intents", ROOT / "intents")
@@ -33,6 +34,16 @@ def test_recognize_goes_on_after_bad_files(tmp_path):
     assert (silence["file"], silence["reason"]) == ("silence.wav", "no_speech")
     assert (command["intent"], command["slots"]) == EXAMPLE_COMMAND
     assert {"ncm", "nbest", "log_odds"} <= set(command["measures"])
+
+
+def test_many_files_come_in_their_own_order_with_their_own_results(tmp_path):
+    soundfile.write(tmp_path / "long.wav", np.tile(SPEECH[::-1], 10), 16000)
+    files = ["long.wav", *sorted((ROOT / "tests" / "speech").iterdir()), EXAMPLE]
+    done = uvplugin("recognize", "--json", *INTENTS, *files, cwd=tmp_path)
+    recognizer = Recognizer(ROOT / "intents")
+    assert json_lines(done.stdout) == [
+        recognizer.recognize(tmp_path / file).to_dict() | {"file": str(file)} for file in files
+    ]
 
 
 def test_init_writes_a_starter_that_works_and_replaces_nothing(tmp_path):

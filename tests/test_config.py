@@ -4,8 +4,8 @@ import pytest
 
 from tests.helpers import ROOT, documented
 from uvplugin.config import Config, load_config
+from uvplugin.config.hosts import Hosts, OvosSettings
 from uvplugin.errors import InputError
-from uvplugin.hosts.settings import Hosts, OvosSettings
 
 
 @pytest.fixture

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from tests.helpers import ideal_scores, spoken, uvplugin
 from tests.voices import FIRST, SECOND, again, write_takes
 from uvplugin import Recognizer
+from uvplugin.acoustic.endpointer import Utterance
 from uvplugin.acoustic.network import PhoneScores
 from uvplugin.acoustic.sound import Sound
-from uvplugin.endpointer import Utterance
 from uvplugin.live.dialogue import Act, Dialogue
 from uvplugin.live.ear import Ear, Heard
 from uvplugin.live.host_speech import HostSpeech

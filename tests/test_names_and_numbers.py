@@ -3,6 +3,7 @@ import pytest
 from tests.helpers import judged, reader, write_intents
 from training.spelling_words import phone_errors, split_dictionary
 from uvplugin import Recognizer
+from uvplugin.grammar.loader import load_vocabulary
 from uvplugin.grammar.spelling import Speller
 
 NAMES = {
@@ -89,3 +90,11 @@ def test_numbers_keep_their_value_and_type(tmp_path, template, bounds, inside, o
 
 def test_letter_to_sound_on_words_that_it_never_saw():
     assert phone_errors(Speller(), split_dictionary()[1]) <= 0.08
+
+
+def test_every_value_that_uses_an_unsayable_rule_is_left_out(tmp_path):
+    values = [{"in": f"{word} <odd>", "out": word} for word in ("red", "blue")] + ["green"]
+    lists, rules = {"name": {"values": values}}, {"odd": "灯"}
+    path = write_intents(tmp_path, ["go {name}"], lists=lists, expansion_rules=rules)
+    assert sum("left out" in note for note in load_vocabulary([path]).notes) == 2
+    assert reader(path)("go green") == ("Do", {"name": "green"})

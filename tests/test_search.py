@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from uvplugin.search.alignment import align
 from uvplugin.search.graph import CALL, FINAL, RETURN, START, GraphBuilder
-from uvplugin.search.viterbi import search
+from uvplugin.search.viterbi import best_scores, search
 
 
 def every_path(graph, loglik):
@@ -118,6 +118,27 @@ def test_the_leader_survives_a_tie_larger_than_the_token_limit():
     assert found.paths[0].labels == [(500, 1)]
 
 
+@given(st.integers(0, 10**6), st.lists(st.integers(0, 6), max_size=5))
+def test_utterances_end_to_end_score_as_they_do_alone(seed, lengths):
+    rng, ends = np.random.default_rng(seed), np.cumsum(lengths, dtype=int).tolist()
+    graph, loglik = random_graph(rng), -rng.random((sum(lengths), 4), np.float32)
+    alone = [search(graph, part).paths for part in np.split(loglik, ends)[:-1]]
+    expected = [paths[0].score if paths else -np.inf for paths in alone]
+    assert best_scores(graph, loglik, ends, 1000, 100).tolist() == expected
+
+
+def test_a_path_that_falls_too_deep_is_given_up():
+    loglik = scores_of([0, 1, 0, 2])
+    assert best_scores(words([0, 1]), loglik, [2, 4], 11, 9).tolist() == [0, -10]
+    assert best_scores(words([0, 1]), loglik, [2, 4], 9, 9).tolist() == [0, -np.inf]
+
+
+def test_many_paths_outgrow_the_first_room_for_them():
+    spellings = [[at % 4, at // 4 % 4, at // 16 % 4] for at in range(3000)]
+    found = search(words(*spellings), scores_of([1, 2, 3]), n_best=5, max_tokens=10_000)
+    assert [spellings[path.labels[0][0]] for path in found.paths] == [[1, 2, 3]] * 5
+
+
 def test_alignment_finds_pronunciation_and_times():
     path = align(scores_of([0, 1, 1, 3, 0, 0, 2]), [[(1, 2), (1, 3)], [(2,)]])
     assert path.segments.tolist() == [[0, 0, 1], [1, 1, 3], [3, 3, 4], [0, 4, 6], [2, 6, 7]]
@@ -132,6 +153,9 @@ def test_misuse_is_refused():
         search(words([0]), np.full((1, 1), np.nan, np.float32))
     with pytest.raises(ValueError, match="positive"):
         search(words([0]), scores_of([0]), n_best=0)
+    for ends in ([2], [1, 0], [-1]):
+        with pytest.raises(ValueError, match="rising"):
+            best_scores(words([0]), scores_of([0]), ends, 10, 10)
     builder = GraphBuilder()
     with pytest.raises(ValueError, match="column"):
         builder.emitting(-1)

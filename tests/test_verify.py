@@ -4,10 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.helpers import ideal_scores, write_intents
+from uvplugin.acoustic.endpointer import Utterance
 from uvplugin.acoustic.network import PhoneScores
 from uvplugin.acoustic.sound import Sound
 from uvplugin.bundle import Bundle
-from uvplugin.endpointer import Utterance
 from uvplugin.engine import Engine
 from uvplugin.grammar.compiler import compile_grammar
 from uvplugin.grammar.intents import RISKS
@@ -17,7 +17,7 @@ from uvplugin.ranking import RIVAL_NATS, rank
 from uvplugin.verify.bayes import Verifier
 from uvplugin.verify.decision import decide
 from uvplugin.verify.measures import CONTEXT, N_WORD_CONTEXT, measure
-from uvplugin.verify.ncm import TriphoneStatistics, phone_ratios, soft_minimum
+from uvplugin.verify.ncm import TriphoneStatistics, soft_minimum
 from uvplugin.verify.risk import Stakes
 
 INTENTS = """
@@ -136,25 +136,6 @@ def test_the_papers_three_measures(tmp_path):
     )
     np.testing.assert_allclose(measures.ranks.nbest, shortfalls / shortfalls.sum(), atol=1e-3)
     assert measures.span == (10, 22)
-
-
-@given(st.integers(0, 10**6))
-def test_phone_ratios_match_numpy(seed):
-    rng = np.random.default_rng(seed)
-    loglik = rng.normal(size=(20, 6)).astype(np.float32)
-    start = rng.integers(20)
-    column, end = rng.integers(6), rng.integers(start + 1, 21)
-    means = loglik[start:end].mean(axis=0)
-    rivals = np.delete(means, column)
-    expected = [means[column] - rivals.max(), means[column] - rivals.mean()]
-    found = phone_ratios(loglik, np.array([[column, start, end]]))
-    np.testing.assert_allclose(found, [expected], atol=1e-5)
-
-
-@pytest.mark.parametrize("segment", [[6, 0, 1], [-1, 0, 1], [0, 2, 2], [0, 0, 21], [0, 1]])
-def test_phone_ratios_refuse_segments_outside_the_scores(segment):
-    with pytest.raises(ValueError, match=r"\(20, 6\)"):
-        phone_ratios(np.zeros((20, 6), np.float32), np.array([segment]))
 
 
 def test_ncm_standardises_each_phone_by_its_neighbours():

@@ -13,14 +13,14 @@ from training.augment import Augmenter
 from training.corpora import RESERVED_WORDS, is_held_out
 from training.cuts import cut
 from training.store import Utterance
+from uvplugin.acoustic.endpointer import Endpointer
 from uvplugin.acoustic.sound import Sound
 from uvplugin.audio import SAMPLE_RATE, Samples
 from uvplugin.bundle import Bundle
-from uvplugin.endpointer import Endpointer
 from uvplugin.engine import Engine
 from uvplugin.grammar.loader import read_vocabulary
-from uvplugin.patience import OTHER_STEPS, PIECE_STEPS
 from uvplugin.storage import wav_bytes
+from uvplugin.stream.patience import OTHER_STEPS, PIECE_STEPS
 from uvplugin.verify.bank import Bank, packed
 from uvplugin.verify.budget import BRIEF_PHONES, NEAR_LOG_ODDS
 from uvplugin.voice.recorded import RecordedCommands

@@ -1,6 +1,7 @@
 """Offline voice commands that are verified before they act."""
 
 import importlib
+import os
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -9,19 +10,29 @@ if TYPE_CHECKING:
     from uvplugin.recognizer import Recognizer
     from uvplugin.result import Candidate, Result
     from uvplugin.settings import Settings
-    from uvplugin.stream import Stream
+    from uvplugin.stream.results import Stream
 
 __all__ = ["Candidate", "Correction", "InputError", "Recognizer", "Result", "Settings", "Stream"]
 
+# onnxruntime's official builds report usage to Microsoft unless this is set before they load.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+
 # Loaded on first use, so that the program can set up its process before numpy starts.
-_MODULES = ("errors", "result", "settings", "corrections", "stream", "recognizer")
+_HOMES = {
+    "Candidate": "result",
+    "Correction": "corrections",
+    "InputError": "errors",
+    "Recognizer": "recognizer",
+    "Result": "result",
+    "Settings": "settings",
+    "Stream": "stream.results",
+}
 
 
 def __getattr__(name: str) -> Any:
-    if name not in __all__:
+    if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    modules = (importlib.import_module(f"{__name__}.{module}") for module in _MODULES)
-    return next(getattr(module, name) for module in modules if hasattr(module, name))
+    return getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)
 
 
 def __dir__() -> list[str]:

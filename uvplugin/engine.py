@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from uvplugin import rehearsal
+from uvplugin.acoustic.endpointer import OVERLAP_STEPS, Utterance
 from uvplugin.acoustic.features import Frames
 from uvplugin.acoustic.network import STRIDE
 from uvplugin.acoustic.sound import MIN_STEPS, Sound
 from uvplugin.bundle import Bundle
-from uvplugin.endpointer import OVERLAP_STEPS, Utterance
 from uvplugin.grammar.command import Command
 from uvplugin.grammar.intents import Recording, Vocabulary
 from uvplugin.ranking import IsActive, always

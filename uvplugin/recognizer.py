@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from uvplugin.acoustic.network import SCORE_S
+from uvplugin.acoustic.network import STEP_S
 from uvplugin.acoustic.sound import Sound
 from uvplugin.audio import SAMPLE_RATE, Samples
 from uvplugin.audio.convert import Audio, converted
@@ -31,13 +31,15 @@ from uvplugin.grammar.answers import answers
 from uvplugin.grammar.command import meaning_of
 from uvplugin.grammar.intents import Vocabulary
 from uvplugin.grammar.loader import Assist, load_vocabulary
-from uvplugin.patience import Patience
 from uvplugin.result import Result
 from uvplugin.settings import Settings
-from uvplugin.stream import Setup, Stream, Verdicts
+from uvplugin.stream.hearer import Setup
+from uvplugin.stream.patience import Patience
+from uvplugin.stream.results import Stream
+from uvplugin.stream.verdicts import Verdicts
+from uvplugin.stream.wake import WakePhrases
 from uvplugin.verdict import Verdict, foremost
 from uvplugin.voice.takes import MARGIN_S, MAX_FILE_S, SilenceError, read_clip
-from uvplugin.wake import WakePhrases
 from uvplugin.yamlnode import one_of
 
 AnyPath = str | os.PathLike[str]
@@ -60,6 +62,7 @@ class Recognizer:
         area: str | None = None,
         settings: Settings | None = None,
         assist: Assist | None = None,
+        logs_notes: bool = True,
     ) -> None:
         paths = [intents] if isinstance(intents, str | os.PathLike) else intents
         self._paths = list(map(Path, paths))
@@ -68,6 +71,7 @@ class Recognizer:
         self._changing = threading.RLock()
         self._sounds: dict[Path, Sound] = {}
         self._settings = settings or Settings()
+        self._logs_notes = logs_notes
         self._noted: list[str] = []
         self.area = area
         self.contexts = Contexts()
@@ -90,7 +94,7 @@ class Recognizer:
         with self._changing:
             engine = self._load()
             for note in engine.vocabulary.notes:
-                if note not in self._noted:
+                if self._logs_notes and note not in self._noted:
                     log.warning("%s", note)
             self._noted = engine.vocabulary.notes
             self._teach(engine)
@@ -185,7 +189,7 @@ class Recognizer:
             wake = WakePhrases(settings, self._bundle, engine.vocabulary.pronunciations)
         taken_steps = engine.recorded.longest_pause_steps if engine.recorded else 0
         patience = Patience.of(settings.pause_seconds, taken_steps)
-        return Setup(engine, patience, wake, settings.wake_seconds / SCORE_S)
+        return Setup(engine, patience, wake, settings.wake_seconds / STEP_S)
 
     def _teach(self, engine: Engine) -> None:
         clips, sounds = [], {}

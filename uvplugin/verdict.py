@@ -9,9 +9,9 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from uvplugin.acoustic.network import SCORE_S
+from uvplugin.acoustic.endpointer import Utterance
+from uvplugin.acoustic.network import STEP_S
 from uvplugin.acoustic.sound import Sound
-from uvplugin.endpointer import Utterance
 from uvplugin.grammar.command import Command
 from uvplugin.result import Candidate, Decision, Reason, Result
 from uvplugin.verify.beliefs import Belief, posterior
@@ -57,7 +57,7 @@ class Verdict(NamedTuple):
         ranked, confidences, right, no_command, log_odds = posterior(beliefs)
         commands = tuple(belief.command for belief in ranked)
         best, _, span, measures, *_ = belief = ranked[0]
-        start_s, end_s = (round(max(step, 0) * SCORE_S, 2) for step in span)
+        start_s, end_s = (round(max(step, 0) * STEP_S, 2) for step in span)
         reported = (measures or {}) | {"log_odds": log_odds}
         found = Result(
             decision="reject",
@@ -84,7 +84,7 @@ class Verdict(NamedTuple):
     def span(self) -> tuple[int, int]:
         """The steps of the first candidate."""
         assert self.result.start_s is not None and self.result.end_s is not None
-        return round(self.result.start_s / SCORE_S), round(self.result.end_s / SCORE_S)
+        return round(self.result.start_s / STEP_S), round(self.result.end_s / STEP_S)
 
     @property
     def phone_steps(self) -> NDArray[np.intp]:

@@ -9,9 +9,9 @@ from benchmarks.report import print_table
 from benchmarks.speed.bench import ROOT, STARTER, Bench, duration
 from benchmarks.speed.process import cost_of_success
 from uvplugin import Recognizer
+from uvplugin.acoustic.endpointer import Utterance
 from uvplugin.acoustic.features import log_mel
 from uvplugin.audio.files import read_audio
-from uvplugin.endpointer import Utterance
 
 
 def names(bench: Bench) -> None:

@@ -13,7 +13,7 @@ from uvplugin.acoustic.phones import NO_PHONE, PHONES
 from uvplugin.model import open_network
 
 STRIDE = 2
-SCORE_S = STRIDE * FRAME_S
+STEP_S = STRIDE * FRAME_S
 SILENCE_NATS = 20.0
 BLANK_NATS = 1.0  # CTC prefers the blank when in doubt, which loses short words and last sounds
 # The edges: the speaker paused before this word, paused after it, or a word begins or ends here.

@@ -1,7 +1,6 @@
 """The ``uvplugin`` command."""
 
 import argparse
-import dataclasses
 import logging
 import os
 import sys
@@ -23,7 +22,6 @@ from uvplugin.cli import (
 )
 from uvplugin.cli.arguments import UsageError
 from uvplugin.cli.output import report
-from uvplugin.config import Config, default_path, load_config
 from uvplugin.errors import InputError
 
 COMMANDS = (
@@ -50,13 +48,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         args = args.parser.parse_intermixed_args((sys.argv[1:] if argv is None else argv)[1:])
     logging.basicConfig(format="uvplugin: %(message)s")
     try:
-        if args.run is init.run:
-            return init.run(args)
-        config_path = args.config or default_path()
-        config = load_config(config_path) if config_path else Config()
-        if not (intents := args.intents or config.intents):
-            parser.error("no intents: give --intents PATH, or name them in config.yaml")
-        return args.run(args, dataclasses.replace(config, intents=tuple(intents)))
+        return args.run(args)
     except UsageError as error:
         return args.parser.error(str(error))
     except InputError as error:

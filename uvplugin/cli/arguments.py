@@ -1,16 +1,27 @@
 """Arguments that several commands take."""
 
 import argparse
+import dataclasses
 from pathlib import Path
 from typing import Any
 
 import yaml
 
+from uvplugin.config import Config, default_path, load_config
 from uvplugin.yamlnode import Node
 
 
 class UsageError(Exception):
     pass
+
+
+def config_of(args: argparse.Namespace) -> Config:
+    """From ``--config`` and ``--intents``."""
+    path = args.config or default_path()
+    config = load_config(path) if path else Config()
+    if not (intents := args.intents or config.intents):
+        raise UsageError("no intents: give --intents PATH, or name them in config.yaml")
+    return dataclasses.replace(config, intents=tuple(intents))
 
 
 def add_slots(parser: argparse.ArgumentParser, help_text: str) -> None:

@@ -3,11 +3,9 @@
 import argparse
 import collections
 import json
-import logging
 
-from uvplugin.cli.arguments import UsageError
+from uvplugin.cli.arguments import UsageError, config_of
 from uvplugin.cli.output import describe
-from uvplugin.config import Config
 from uvplugin.grammar.files import intents_files
 from uvplugin.hosts.setup import recognizer_for
 from uvplugin.recognizer import Recognizer
@@ -26,19 +24,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--all", action="store_true", help=f"not just {N_SHOWN} of each finding")
 
 
-def run(args: argparse.Namespace, config: Config) -> int:
+def run(args: argparse.Namespace) -> int:
     from uvplugin.review.findings import Review
 
+    config = config_of(args)
     if not 0 <= args.samples <= MAX_SAMPLES:
         raise UsageError(f"expected 0 to {MAX_SAMPLES} --samples")
     if args.text:
         return _try(recognizer_for(config), args.text, args.json)
-    notes = logging.getLogger(Recognizer.__module__)  # they come among the findings instead
-    notes.disabled = True
-    try:
-        recognizer = recognizer_for(config)
-    finally:
-        notes.disabled = False
+    recognizer = recognizer_for(config, logs_notes=False)  # they come among the findings
 
     def show(level: str, kind: str, text: str, **data: object) -> None:
         line = {"level": level, "kind": kind, "text": text} | data

@@ -5,9 +5,8 @@ import dataclasses
 import json
 from pathlib import Path
 
-from uvplugin.cli.arguments import UsageError, add_slots
+from uvplugin.cli.arguments import UsageError, add_slots, config_of
 from uvplugin.cli.output import describe, report
-from uvplugin.config import Config
 from uvplugin.corrections import Correction, read_corrections, undo_correction
 from uvplugin.hosts.setup import recognizer_for
 
@@ -22,7 +21,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_slots(parser, "a slot of that command; default: as they were heard")
 
 
-def run(args: argparse.Namespace, config: Config) -> int:
+def run(args: argparse.Namespace) -> int:
+    config = config_of(args)
     is_label = args.was is not None or args.no_command
     if is_label != (args.file is not None) or (args.slot and args.was is None):
         raise UsageError("expected FILE --was INTENT, FILE --no-command, --list or --undo ID")

@@ -16,11 +16,12 @@ from uvplugin import audio
 from uvplugin.audio import SAMPLE_RATE, peak_db
 from uvplugin.audio.files import read_audio
 from uvplugin.audio.microphone import BLOCK_S, microphone_blocks, microphones
+from uvplugin.cli.arguments import config_of
 from uvplugin.cli.prompts import meter, show_meter
 from uvplugin.config import Config
+from uvplugin.config.hosts import WyomingSettings
 from uvplugin.errors import InputError
 from uvplugin.grammar.references import unserved
-from uvplugin.hosts.settings import WyomingSettings
 from uvplugin.hosts.setup import recognizer_for
 from uvplugin.recognizer import Recognizer
 
@@ -38,9 +39,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def run(args: argparse.Namespace, config: Config) -> int:
+def run(args: argparse.Namespace) -> int:
     from uvplugin.hosts.service import host_makers
 
+    config = config_of(args)
     statuses = set()
 
     def check(name: str, findings: Findings, failure: Status = "problem") -> None:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from uvplugin.bundle import Bundle
-from uvplugin.cli.arguments import UsageError, add_slots
+from uvplugin.cli.arguments import UsageError, add_slots, config_of
 from uvplugin.cli.output import report
 from uvplugin.cli.prompts import prompted_takes
 from uvplugin.config import Config
@@ -16,8 +16,9 @@ from uvplugin.grammar.command import describe_command
 from uvplugin.grammar.loader import load_vocabulary
 from uvplugin.grammar.recordings import MAX_TAKES
 from uvplugin.hosts.setup import assist_for
+from uvplugin.review import advice
 from uvplugin.review.takes import about_take, after_takes, before_takes
-from uvplugin.voice import advice, hmm
+from uvplugin.voice import hmm
 from uvplugin.voice.takes import PAUSE_S, Take, TakeReader
 
 ALL = object()
@@ -44,7 +45,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def run(args: argparse.Namespace, config: Config) -> int:
+def run(args: argparse.Namespace) -> int:
+    config = config_of(args)
     if args.list:
         return _list(config, args.json)
     if not (args.name or "").strip() or (args.files and args.remove is not None):

@@ -4,11 +4,10 @@ import argparse
 import json
 from pathlib import Path
 
-from uvplugin.cli.arguments import UsageError
+from uvplugin.cli.arguments import UsageError, config_of
 from uvplugin.cli.batch import judging
 from uvplugin.cli.output import describe, report
 from uvplugin.cli.progress import aside, progress
-from uvplugin.config import Config
 from uvplugin.errors import InputError
 from uvplugin.evaluation import Tally, Trial, read_manifest
 from uvplugin.hosts.setup import recognizer_for
@@ -27,7 +26,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def run(args: argparse.Namespace, config: Config) -> int:
+def run(args: argparse.Namespace) -> int:
+    config = config_of(args)
     if args.report and args.report.suffix.lower() not in {".html", ".htm"}:
         raise UsageError("expected a --report that ends in .html")
     recognizer = recognizer_for(config)

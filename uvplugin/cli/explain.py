@@ -6,8 +6,7 @@ import json
 from pathlib import Path
 
 from uvplugin.audio import SAMPLE_RATE
-from uvplugin.cli.arguments import UsageError
-from uvplugin.config import Config
+from uvplugin.cli.arguments import UsageError, config_of
 from uvplugin.errors import InputError
 from uvplugin.hosts.setup import recognizer_for
 from uvplugin.review.explanation import explain
@@ -22,7 +21,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def run(args: argparse.Namespace, config: Config) -> int:
+def run(args: argparse.Namespace) -> int:
+    config = config_of(args)
     output = args.output or Path(f"{args.file.stem}.explain.png")
     if len(samples := read_clip(args.file)) > MAX_FILE_S * SAMPLE_RATE:
         raise InputError(f"{args.file}: too long to explain; expected at most {MAX_FILE_S} s")

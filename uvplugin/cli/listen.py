@@ -5,20 +5,20 @@ import contextlib
 import os
 import sys
 
-from uvplugin.cli.arguments import add_input
+from uvplugin.cli.arguments import add_input, config_of
 from uvplugin.cli.output import report, show
-from uvplugin.config import Config
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_input(parser)
 
 
-def run(args: argparse.Namespace, config: Config) -> int:
+def run(args: argparse.Namespace) -> int:
     from uvplugin.cli.running import running
     from uvplugin.hosts.room import Room
     from uvplugin.live import sources
 
+    config = config_of(args)
     is_live = sources.is_live(args.input)
     with running(config, lambda result: show(result, args.json), hears_hosts=is_live) as run:
         service = run.service

@@ -4,9 +4,9 @@ import argparse
 import dataclasses
 from pathlib import Path
 
+from uvplugin.cli.arguments import config_of
 from uvplugin.cli.batch import judging
 from uvplugin.cli.output import describe, report
-from uvplugin.config import Config
 from uvplugin.errors import InputError
 from uvplugin.hosts.setup import recognizer_for
 
@@ -15,7 +15,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("files", nargs="+", metavar="FILE", help="WAV, FLAC, Ogg or MP3")
 
 
-def run(args: argparse.Namespace, config: Config) -> int:
+def run(args: argparse.Namespace) -> int:
+    config = config_of(args)
     status = 0
     with judging(recognizer_for(config), list(map(Path, args.files))) as outcomes:
         for file, outcome in zip(args.files, outcomes, strict=True):

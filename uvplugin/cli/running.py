@@ -17,7 +17,7 @@ from uvplugin.result import Result
 # A decision gives up the interpreter's lock hundreds of times. While a reload compiles in another
 # thread, it waits this long to get it back each time.
 SWITCH_S = 0.0005
-GC_THRESHOLD = 700  # Python's own again: each recording leaves a cycle that holds its features
+GC_THRESHOLD = 700  # Python's own again, as a service runs for months
 
 
 @dataclass

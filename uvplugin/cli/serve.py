@@ -4,11 +4,10 @@ import argparse
 import contextlib
 import dataclasses
 
-from uvplugin.cli.arguments import UsageError
+from uvplugin.cli.arguments import UsageError, config_of
 from uvplugin.cli.output import report, show
-from uvplugin.config import Config
+from uvplugin.config.hosts import WYOMING_URI, Address, WyomingSettings
 from uvplugin.errors import InputError
-from uvplugin.hosts.settings import WYOMING_URI, Address, WyomingSettings
 from uvplugin.result import Result
 
 
@@ -18,9 +17,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def run(args: argparse.Namespace, config: Config) -> int:
+def run(args: argparse.Namespace) -> int:
     from uvplugin.cli.running import running
 
+    config = config_of(args)
     try:
         from uvplugin.hosts.wyoming.server import Server, listening_socket
     except ImportError as error:

@@ -8,8 +8,7 @@ import signal
 import socket
 import sys
 
-from uvplugin.cli.arguments import UsageError, add_input
-from uvplugin.config import Config
+from uvplugin.cli.arguments import UsageError, add_input, config_of
 from uvplugin.errors import InputError
 
 PORT = 10380
@@ -22,12 +21,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_input(parser)
 
 
-def run(args: argparse.Namespace, config: Config) -> int:
+def run(args: argparse.Namespace) -> int:
     import waitress
 
     from uvplugin.studio.app import make_app
     from uvplugin.studio.studio import Studio
 
+    config = config_of(args)
     if not 0 <= args.port < 65536:
         raise UsageError("expected a --port from 0 to 65535")
     family, host = (

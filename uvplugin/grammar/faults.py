@@ -2,162 +2,129 @@
 
 from collections.abc import Iterable
 
-from hassil.expression import (
-    Alternative,
-    Expression,
-    Group,
-    ListReference,
-    Permutation,
-    RuleReference,
-    TextChunk,
-)
+from hassil.expression import ListReference, RuleReference, TextChunk
 
 from uvplugin.errors import Mistakes
 from uvplugin.grammar.intents import NumberRange, Recording, Scope, SlotList, Template, Vocabulary
 from uvplugin.grammar.lexicon import Lexicon
 from uvplugin.grammar.lists import number_range
+from uvplugin.grammar.walk import Found, Walk
 from uvplugin.yamlnode import Node, one_of
 
-MAX_PERMUTED = 8
 MAX_LISTED_WORDS = 200_000  # a list counts once for each slot that it fills
 WORDS_A_NUMBER = 8
+A_WORD = "at least one word that is not optional"
 
 
 def find_faults(vocabulary: Vocabulary, mistakes: Mistakes) -> None:
     """A list value that cannot be said is no fault: it is taken out, with a note."""
-    walker = _Walker(Lexicon(vocabulary.pronunciations, mistakes), mistakes, vocabulary.notes)
+    lexicon, shared = Lexicon(vocabulary.pronunciations, mistakes), vocabulary.scope
+    lists, refused = _Lists(lexicon, mistakes, vocabulary.notes), set[Node]()
     for block in vocabulary.blocks + vocabulary.answers:
         if not block.is_stock:
-            walker.check(block.sentences, block.scope)
-    walker.check(vocabulary.skip_words, vocabulary.scope)
-    walker.check_loops(vocabulary.scope)
-    for name, values in vocabulary.scope.lists.items():  # the stock sentences may use any
-        walker.check_list(name, values, vocabulary.scope)
+            _Sentences(block.scope, mistakes, lexicon, lists, refused).check(block.sentences)
+    _Sentences(shared, mistakes, lexicon, lists, refused).check(vocabulary.skip_words)
+    loops = _Loops(shared, mistakes)
+    for name, rule in shared.rules.items():
+        loops.whole(Template(RuleReference(rule_name=name), rule.source))
+    for name, values in shared.lists.items():  # the stock sentences may use any
+        lists.check(name, values, shared)
 
 
-class _Walker:
+class _Loops(Walk):
+    """For rules that perhaps nothing uses, whose names may be those of some entry's own."""
+
+    def _unknown_rule(self, name: str, source: Node) -> None:
+        pass
+
+
+class _Values(Walk):
+    def __init__(self, scope: Scope, mistakes: Mistakes, lexicon: Lexicon) -> None:
+        super().__init__(scope, mistakes)
+        self._lexicon = lexicon
+
+    def can_say(self, template: Template) -> bool:
+        has_word, is_sayable = self.whole(template)
+        if isinstance(template.expression, TextChunk):
+            return has_word
+        if is_sayable and not has_word:
+            self._mistakes.add(template.source.expected(A_WORD))
+        return is_sayable
+
+    def _text(self, text: str, source: Node) -> Found:
+        if self._lexicon.can_say(text):
+            return Found()
+        return Found(False, not self._lexicon.problems(text))
+
+    def _list(self, reference: ListReference, source: Node) -> None:
+        name = reference.list_name
+        raise source.error(f"{{{name}}} is inside a list value; expected words and rules only")
+
+
+class _Lists:
+    """Checks each list once, and counts the words of those that are used."""
+
     def __init__(self, lexicon: Lexicon, mistakes: Mistakes, notes: list[str]) -> None:
         self._lexicon, self._mistakes, self._notes = lexicon, mistakes, notes
-        self._scope = Scope()
-        self._open: list[str] = []
-        self._rules: dict[tuple[str, bool], bool] = {}
-        self._is_in_value = self._loops_only = False
-        self._unsayable: list[str] = []
-        self._refused: set[Node] = set()
         self._sizes: dict[int, int] = {}
         self._slots: set[tuple[object, str]] = set()
         self._n_words = 0
 
-    def check(self, templates: Iterable[Template | Recording], scope: Scope) -> None:
-        self._scope, self._rules = scope, {}
-        for template in templates:
-            if isinstance(template, Template):
-                self._whole(template)
+    def use(self, reference: ListReference, source: Node, scope: Scope) -> None:
+        name, bounds = reference.list_name, reference.get_inline_range()
+        if not bounds and name not in scope.lists:
+            known = one_of(name, scope.lists) if scope.lists else "its definition"
+            raise source.lacks(f"unknown list {{{name}}}; expected {known} in 'lists'", name)
+        values = number_range(source, *bounds) if bounds else scope.lists[name]
+        if (slot := (bounds or id(values), reference.slot_name)) not in self._slots:
+            self._slots.add(slot)
+            before = self._n_words
+            self._n_words += self.check(name, values, scope)
+            if before <= MAX_LISTED_WORDS < self._n_words:
+                wanted = f"expected at most {MAX_LISTED_WORDS:,} words in the lists that are used"
+                raise source.error(f"too large to compile with {{{name}}}; {wanted}")
 
-    def check_loops(self, scope: Scope) -> None:
-        """Also in rules that nothing uses, whose names may be those of some entry's own lists."""
-        self._scope, self._rules, self._loops_only = scope, {}, True
-        for name, rule in scope.rules.items():
-            self._whole(Template(RuleReference(rule_name=name), rule.source))
-        self._loops_only = False
-
-    def check_list(self, name: str, values: SlotList, scope: Scope) -> int:
+    def check(self, name: str, values: SlotList, scope: Scope) -> int:
         """Returns its size in words."""
         if isinstance(values, NumberRange):
             return WORDS_A_NUMBER * values.n_steps * values.n_parts
         if isinstance(values, list) and id(values) not in self._sizes:
-            outer, self._scope, self._open = (self._scope, self._open), scope, []
-            values[:] = [value for value in values if self._can_say(name, value.template)]
-            self._scope, self._open = outer
+            walk = _Values(scope, self._mistakes, self._lexicon)
+            values[:] = [value for value in values if self._keeps(name, value.template, walk)]
             texts = (v.template.source.text() for v in values if isinstance(v.template, Template))
             self._sizes[id(values)] = sum(1 + text.count(" ") for text in texts)
         return self._sizes.get(id(values), 0)
 
-    def _can_say(self, name: str, template: Template | Recording) -> bool:
-        if isinstance(template, Recording):
+    def _keeps(self, name: str, template: Template | Recording, walk: _Values) -> bool:
+        if isinstance(template, Recording) or walk.can_say(template):
             return True
-        self._is_in_value, self._unsayable = True, []
-        is_said = self._whole(template)
-        self._is_in_value = False
-        if self._unsayable or not is_said:
-            self._notes.append(
-                f"{template.source.place}: cannot say {template.source.text()!r}, so it is left "
-                f"out of {{{name}}}; write it in Latin letters under 'in', or give 'recordings'"
-            )
-        return is_said and not self._unsayable
+        self._notes.append(
+            f"{template.source.place}: cannot say {template.source.text()!r}, so it is left "
+            f"out of {{{name}}}; write it in Latin letters under 'in', or give 'recordings'"
+        )
+        return False
 
-    def _whole(self, template: Template) -> bool:
-        source = template.source
-        try:
-            is_said = self._walk(template.expression, source)
-        except RecursionError:
-            self._open.clear()
-            self._mistakes.add(source.error("too large to compile; expected fewer nested rules"))
-            return True
-        if is_said or self._loops_only:
-            return True
-        if self._is_in_value and isinstance(template.expression, TextChunk):
-            return False
-        self._mistakes.add(source.expected("at least one word that is not optional"))
-        return True
 
-    def _walk(self, expression: Expression, source: Node) -> bool:
-        """Whether it always holds a word."""
-        match expression:
-            case TextChunk():
-                return self._loops_only or self._text(expression.text, source)
-            case RuleReference():
-                return self._rule(expression.rule_name, source)
-            case ListReference() if not self._loops_only:
-                with self._mistakes.noting():
-                    self._list(expression, source)
-            case Group():
-                if isinstance(expression, Permutation) and len(expression.items) > MAX_PERMUTED:
-                    wanted = f"expected at most {MAX_PERMUTED} items in a permutation"
-                    self._mistakes.add(source.error(wanted))
-                said = [self._walk(item, source) for item in expression.items]
-                return all(said) if isinstance(expression, Alternative) else any(said)
-        return True
+class _Sentences(Walk):
+    def __init__(
+        self, scope: Scope, mistakes: Mistakes, lexicon: Lexicon, lists: _Lists, refused: set[Node]
+    ) -> None:
+        """``refused`` has the templates whose first unsayable word has been named."""
+        super().__init__(scope, mistakes)
+        self._lexicon, self._lists, self._refused = lexicon, lists, refused
 
-    def _text(self, text: str, source: Node) -> bool:
+    def check(self, templates: Iterable[Template | Recording]) -> None:
+        for template in templates:
+            if isinstance(template, Template) and not self.whole(template).has_word:
+                self._mistakes.add(template.source.expected(A_WORD))
+
+    def _text(self, text: str, source: Node) -> Found:
         if not (problems := self._lexicon.problems(text)):
-            return self._lexicon.can_say(text)
-        if self._is_in_value:
-            self._unsayable += problems
-        elif source not in self._refused:
+            return Found(self._lexicon.can_say(text))
+        if source not in self._refused:
             self._refused.add(source)
             self._mistakes.add(source.error(problems[0]))
-        return True
-
-    def _rule(self, name: str, source: Node) -> bool:
-        rules, key = self._scope.rules, (name, self._is_in_value)
-        if name in self._open:
-            self._mistakes.add(
-                source.error(f"<{name}> refers to itself; expected rules without loops")
-            )
-        elif name not in rules and not self._loops_only:
-            known = one_of(name, rules) if rules else "its definition"
-            message = f"unknown rule <{name}>; expected {known} in 'expansion_rules'"
-            self._mistakes.add(source.lacks(message, name))
-        elif name in rules and key not in self._rules:
-            self._open.append(name)
-            self._rules[key] = self._walk(rules[name].expression, rules[name].source)
-            self._open.pop()
-        return self._rules.get(key, True)
+        return Found(is_sayable=False)
 
     def _list(self, reference: ListReference, source: Node) -> None:
-        name, lists = reference.list_name, self._scope.lists
-        if self._is_in_value:
-            raise source.error(f"{{{name}}} is inside a list value; expected words and rules only")
-        bounds = reference.get_inline_range()
-        if not bounds and name not in lists:
-            known = one_of(name, lists) if lists else "its definition"
-            raise source.lacks(f"unknown list {{{name}}}; expected {known} in 'lists'", name)
-        values = number_range(source, *bounds) if bounds else lists[name]
-        if (slot := (bounds or id(values), reference.slot_name)) not in self._slots:
-            self._slots.add(slot)
-            before = self._n_words
-            self._n_words += self.check_list(name, values, self._scope)
-            if before <= MAX_LISTED_WORDS < self._n_words:
-                wanted = f"expected at most {MAX_LISTED_WORDS:,} words in the lists that are used"
-                raise source.error(f"too large to compile with {{{name}}}; {wanted}")
+        self._lists.use(reference, source, self._scope)

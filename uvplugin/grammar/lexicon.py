@@ -11,8 +11,8 @@ from uvplugin.grammar.dictionary import Dictionary
 from uvplugin.grammar.spelling import Speller
 from uvplugin.grammar.spoken import (
     MAX_FORMS,
-    Phrase,
     UnspeakableError,
+    Wording,
     plain,
     spoken_forms,
     written_key,
@@ -48,7 +48,7 @@ class Lexicon:
         self._given |= {word: tuple(readings) for word, readings in given.items()}
         self._known |= self._given
 
-    def spoken_forms(self, token: str, source: Node) -> list[Phrase]:
+    def spoken_forms(self, token: str, source: Node) -> list[Wording]:
         try:
             return self._forms(token)
         except UnspeakableError as error:
@@ -81,7 +81,7 @@ class Lexicon:
         """Of each word's main pronunciation, in a row."""
         return [phone for word in words for phone in self.pronunciations(word)[0]]
 
-    def _forms(self, token: str) -> list[Phrase]:
+    def _forms(self, token: str) -> list[Wording]:
         return [(key,)] if (key := written_key(token)) in self._overrides else spoken_forms(token)
 
     def _reading(self, node: Node) -> list[Pronunciation]:

@@ -8,11 +8,11 @@ from decimal import Decimal
 
 from unicode_rbnf import FormatPurpose, RbnfEngine
 
-Phrase = tuple[str, ...]
+Wording = tuple[str, ...]
 
 MAX_FORMS = 64
 MAX_WORD_CHARS = 60
-_SYMBOLS: dict[str, list[Phrase]] = {
+_SYMBOLS: dict[str, list[Wording]] = {
     "%": [("percent",)],
     "&": [("and",)],
     "+": [("plus",)],
@@ -23,7 +23,7 @@ _SYMBOLS: dict[str, list[Phrase]] = {
     "\u00d7": [("by",), ("times",)],
 }
 _MONEY = {"$": "dollar", "£": "pound", "€": "euro"}
-_PARTS: dict[str, list[Phrase]] = {
+_PARTS: dict[str, list[Wording]] = {
     "5": [("a", "half")],
     "25": [("a", "quarter")],
     "75": [("three", "quarters")],
@@ -91,7 +91,7 @@ def unsaid(token: str) -> str:
 
 
 @functools.lru_cache(maxsize=8192)
-def spoken_forms(token: str) -> list[Phrase]:
+def spoken_forms(token: str) -> list[Wording]:
     """For text without spaces. Punctuation alone is said as nothing."""
     if len(token) > MAX_WORD_CHARS:
         raise UnspeakableError(f"expected at most {MAX_WORD_CHARS} characters in a word")
@@ -103,7 +103,7 @@ def spoken_forms(token: str) -> list[Phrase]:
     return [sum(parts, ()) for parts in itertools.islice(itertools.product(*choices), MAX_FORMS)]
 
 
-def number_forms(number: float) -> list[Phrase]:
+def number_forms(number: float) -> list[Wording]:
     """As a quantity: 105 is also "a hundred and five", and 1500 also "fifteen hundred"."""
     if number < 0:
         return [(sign, *form) for sign in ("minus", "negative") for form in number_forms(-number)]
@@ -119,7 +119,7 @@ def number_forms(number: float) -> list[Phrase]:
     return forms + [("a", *form[1:]) for form in forms if hundreds and form[0] == "one"]
 
 
-def ordinal_forms(number: float) -> list[Phrase]:
+def ordinal_forms(number: float) -> list[Wording]:
     """None for a number that is not whole, or is negative."""
     if number < 0 or number != int(number):
         return []
@@ -127,7 +127,7 @@ def ordinal_forms(number: float) -> list[Phrase]:
     return [(*form[:-1], last) for form in number_forms(number)]
 
 
-def _piece_forms(piece: re.Match[str]) -> list[Phrase]:
+def _piece_forms(piece: re.Match[str]) -> list[Wording]:
     text = piece[0]
     match piece.lastgroup:
         case "ordinal":
@@ -147,7 +147,7 @@ def _piece_forms(piece: re.Match[str]) -> list[Phrase]:
     return [*numeral, (text.lower(),), *([tuple(text.lower())] if may_be_initials else [])]
 
 
-def _digits_forms(digits: str) -> list[Phrase]:
+def _digits_forms(digits: str) -> list[Wording]:
     """Digits in a name may be a quantity or a label: "room 101" is also "one oh one"."""
     if digits[0] == "-":
         return [("minus", *form) for form in _digits_forms(digits[1:])]
@@ -162,7 +162,7 @@ def _digits_forms(digits: str) -> list[Phrase]:
     return forms + (_one_by_one(whole) if len(whole) > 2 else [])
 
 
-def _decimal_forms(whole: int, decimals: str) -> list[Phrase]:
+def _decimal_forms(whole: int, decimals: str) -> list[Wording]:
     endings = [("point", *form) for form in _one_by_one(decimals)]
     forms = [start + ending for start in number_forms(whole) for ending in endings]
     parts = _PARTS.get(decimals, [])
@@ -171,7 +171,7 @@ def _decimal_forms(whole: int, decimals: str) -> list[Phrase]:
     return forms + endings + parts + [part[1:] for part in parts if part[0] == "a"]
 
 
-def _one_by_one(digits: str) -> list[Phrase]:
+def _one_by_one(digits: str) -> list[Wording]:
     words = tuple(_words(int(digit))[0] for digit in digits)
     return list(dict.fromkeys([words, tuple("oh" if word == "zero" else word for word in words)]))
 
@@ -182,5 +182,5 @@ def _english() -> RbnfEngine:
 
 
 @functools.lru_cache(maxsize=2048)
-def _words(number: int, purpose: FormatPurpose = FormatPurpose.CARDINAL) -> Phrase:
+def _words(number: int, purpose: FormatPurpose = FormatPurpose.CARDINAL) -> Wording:
     return tuple(re.findall("[a-z]+", _english().format_number(number, purpose).text))

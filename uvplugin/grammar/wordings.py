@@ -9,7 +9,7 @@ from uvplugin.grammar import templates
 from uvplugin.grammar.automaton import State, minimised, sources_of
 from uvplugin.grammar.intents import Block, NumberRange, Recording
 from uvplugin.grammar.lexicon import Lexicon
-from uvplugin.grammar.spoken import Phrase
+from uvplugin.grammar.spoken import Wording
 from uvplugin.grammar.templates import DECOY, Slot, Value, Words
 
 States = list[State[Any, Any]]
@@ -28,7 +28,7 @@ class Wordings:
         self._sources = sources_of(self.states)
         self._steps_left = functools.cache(self._count_steps_left)
 
-    def sample(self, rng: random.Random, intent: str | None = None) -> Phrase | None:
+    def sample(self, rng: random.Random, intent: str | None = None) -> Wording | None:
         """None if there is no such sentence."""
         steps_left = self._steps_left(intent)
         if (at := 0) not in steps_left:
@@ -45,12 +45,12 @@ class Wordings:
                 else [symbol]
             )
 
-    def covering(self) -> Iterator[Phrase]:
+    def covering(self) -> Iterator[Wording]:
         """A sentence through each word of each template, and one for each value of each list."""
         before, steps_left, covered = self._ways(self.states), self._steps_left(None), set()
 
         @functools.cache
-        def after(at: int) -> Phrase:
+        def after(at: int) -> Wording:
             if not steps_left[at]:
                 return ()
             symbol, to = min(self.states[at].arcs.items(), key=lambda arc: steps_left[arc[1]])
@@ -68,7 +68,7 @@ class Wordings:
     def _of(self, slot: Slot) -> States:
         return self._typed(templates.slot_values(slot, self._lexicon))
 
-    def _values(self, slot: Slot) -> dict[int, Phrase]:
+    def _values(self, slot: Slot) -> dict[int, Wording]:
         """The shortest wording of each state of the list at which a value ends."""
         states = self.of(slot)
         return {at: words for at, words in self._ways(states).items() if states[at].outcomes}
@@ -96,11 +96,11 @@ class Wordings:
             ]
         )
 
-    def _said(self, symbol: str | Slot) -> Phrase:
+    def _said(self, symbol: str | Slot) -> Wording:
         return next(iter(self.values(symbol).values())) if isinstance(symbol, Slot) else (symbol,)
 
-    def _ways(self, states: States) -> dict[int, Phrase]:
-        ways: dict[int, Phrase] = {0: ()}
+    def _ways(self, states: States) -> dict[int, Wording]:
+        ways: dict[int, Wording] = {0: ()}
         for at in (order := [0]):
             for symbol, to in states[at].arcs.items():
                 if to not in ways:

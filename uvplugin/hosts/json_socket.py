@@ -8,9 +8,9 @@ import time
 from collections.abc import Iterator
 from typing import Any
 
+from uvplugin.config.hosts import Address
 from uvplugin.errors import InputError
 from uvplugin.hosts.host import TIMEOUT_S
-from uvplugin.hosts.settings import Address
 
 QUIET_S = 20.0  # after so long without a frame, the other end is asked for one
 

@@ -10,11 +10,11 @@ import uuid
 from collections.abc import Iterator
 from typing import Any
 
+from uvplugin.config.hosts import MqttSettings
 from uvplugin.errors import InputError
 from uvplugin.hosts import hermes
 from uvplugin.hosts.delivery import Message, UnconfirmedError
 from uvplugin.hosts.host import TIMEOUT_S, Host, tls_context
-from uvplugin.hosts.settings import MqttSettings
 from uvplugin.live.health import OFFLINE
 from uvplugin.live.host_speech import speaking_s
 

@@ -14,11 +14,12 @@ def assist_for(config: Config) -> Assist | None:
     return Assist() if config.hosts.wyoming else None
 
 
-def recognizer_for(config: Config) -> Recognizer:
+def recognizer_for(config: Config, logs_notes: bool = True) -> Recognizer:
     return Recognizer(
         config.intents,
         config.model,
         area=config.area,
         settings=config.settings,
         assist=assist_for(config),
+        logs_notes=logs_notes,
     )

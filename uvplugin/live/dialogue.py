@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 from uvplugin.live.ear import Heard
 from uvplugin.live.host_speech import HostSpeech, speaking_s
+from uvplugin.live.objections import objection
 from uvplugin.live.question import Question, Reply
 from uvplugin.recognizer import Recognizer
 from uvplugin.verdict import Verdict, foremost
 from uvplugin.verify.risk import stakes
 
 CALLED_AGAIN_S = 30.0  # a second doubtful call for help this soon after the first is a call
-TALK_PHONES = 12  # less than this may be a groan or a word of distress, and is not other talk
-SWITCHING = {"HassTurnOn", "HassTurnOff", "HassLightSet", "HassSetPosition"}
+BEYOND_A_CRY_PHONES = 12  # fewer may be a groan or a word of distress, and are not other talk
 NOT_CALLED = "Nobody has been called."
 
 log = logging.getLogger(__name__)
@@ -134,9 +134,9 @@ class Dialogue:
     def _respond(self, verdict: Verdict, area: str | None, now: float) -> Outcome:
         if verdict.result.decision == "reject":
             return None
-        if objection := _objection(verdict := verdict.placed(area), area):
-            log.warning("refused %s: %s", verdict.commands[0].intent.name, objection)
-            return Refuse(objection)
+        if why := objection(verdict := verdict.placed(area), area):
+            log.warning("refused %s: %s", verdict.commands[0].intent.name, why)
+            return Refuse(why)
         if verdict.result.accepted:
             return Act(verdict)
         first = verdict.commands[0]
@@ -166,26 +166,5 @@ def foremost_heard(utterances: Sequence[Heard]) -> Verdict:
     )
 
 
-def _objection(verdict: Verdict, area: str | None) -> str | None:
-    """Why no answer could make it a command to carry out."""
-    first, *others = verdict.commands
-    if verdict.result.decision == "reject":
-        return "I can't do that in this room." if area else "I don't know which room you are in."
-    if verdict.is_urgent:
-        return None
-    if verdict.result.reason == "ambiguous":
-        return "That has two meanings." if others and others[0].text == first.text else None
-    if first.is_by_name and len(first.targets) > 1:
-        return "More than one device has that name. Say its room too."
-    is_empty = first.block.scope.home.entities and not first.targets
-    if (
-        is_empty
-        and first.intent.name in SWITCHING
-        and (first.is_by_name or "name" not in first.slots)
-    ):
-        return "There is no such device there."  # Home Assistant would read out its exception
-    return None
-
-
 def _is_talk(heard: Heard) -> bool:
-    return len(heard.verdict.phone_steps) >= TALK_PHONES
+    return len(heard.verdict.phone_steps) >= BEYOND_A_CRY_PHONES

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from uvplugin.acoustic.network import SCORE_S
+from uvplugin.acoustic.network import STEP_S
 from uvplugin.audio import SAMPLE_RATE
 from uvplugin.audio.convert import Audio
 from uvplugin.live.host_speech import HostSpeech
 from uvplugin.recognizer import Recognizer
-from uvplugin.stream import Verdicts
+from uvplugin.stream.verdicts import Verdicts
 from uvplugin.verdict import Verdict
 
 GAP_REACH_S = 0.25  # speech this close to lost audio may have lost a word
@@ -24,6 +24,22 @@ class Heard(NamedTuple):
     start: float  # of the speech, on the ear's clock
     end: float
     decided: float
+
+
+class _Timeline:
+    """Where a stream lies on the clock, and which of it must not be judged."""
+
+    def __init__(self, speech: HostSpeech) -> None:
+        self._speech = speech
+        self.origin = time.monotonic()
+        self.gaps_s = (-math.inf, -math.inf)
+        self.has_passed_over = False
+
+    def is_unwanted(self, start_s: float, end_s: float) -> bool:
+        is_cut = any(start_s - GAP_REACH_S < gap_s < end_s + GAP_REACH_S for gap_s in self.gaps_s)
+        is_unwanted = is_cut or self._speech.overlaps(self.origin + start_s, self.origin + end_s)
+        self.has_passed_over |= is_unwanted
+        return is_unwanted
 
 
 class Ear:
@@ -41,18 +57,20 @@ class Ear:
     ) -> None:
         """None of the audio was recorded before ``earliest``. ``Verdicts`` has the keywords."""
         self._earliest = earliest
+        self._timeline = _Timeline(speech)
         self._stream = Verdicts(
             lambda: recognizer.setup,
             sample_rate,
-            self._is_unwanted,
+            self._timeline.is_unwanted,
             is_clip=is_clip,
             awake_s=awake_s,
         )
-        self._speech = speech
         self._sample_rate = sample_rate
-        self._origin = self._idle_since = time.monotonic()
-        self._gaps_s = (-math.inf, -math.inf)
-        self.has_passed_over = False
+        self._idle_since = self._timeline.origin
+
+    @property
+    def has_passed_over(self) -> bool:
+        return self._timeline.has_passed_over
 
     @property
     def time_s(self) -> float:
@@ -64,12 +82,12 @@ class Ear:
 
     @property
     def now(self) -> float:
-        return self._origin + self._stream.time_s
+        return self._timeline.origin + self._stream.time_s
 
     @property
     def settled(self) -> float:
         """All speech that began before this has its verdict."""
-        return self._origin + self._stream.settled_s
+        return self._timeline.origin + self._stream.settled_s
 
     @property
     def spare_s(self) -> float:
@@ -78,16 +96,16 @@ class Ear:
     def accept(self, audio: Audio, may_hold: bool = True) -> list[Heard]:
         now, length_s = time.monotonic(), len(audio) / self._sample_rate
         if now - self._idle_since > max(length_s / 2, WAITED_S):  # so it has just been recorded
-            self._origin = max(now - length_s - self._stream.time_s, self._earliest)
+            self._timeline.origin = max(now - length_s - self._stream.time_s, self._earliest)
         heard = self._stamped(self._stream.accept(audio, may_hold))
         self._idle_since = time.monotonic()
         return heard
 
     def interrupt(self) -> list[Heard]:
         """Some audio is lost here."""
-        self._gaps_s = (self.time_s, self.time_s + FLUSH_S)
+        self._timeline.gaps_s = (self.time_s, self.time_s + FLUSH_S)
         heard = self._stamped(self._stream.accept(np.zeros(FLUSH_S * self._sample_rate)))
-        self._origin = time.monotonic() - self.time_s
+        self._timeline.origin = time.monotonic() - self.time_s
         return heard
 
     def finish(self, last: Audio | None = None) -> list[Heard]:
@@ -95,21 +113,11 @@ class Ear:
         verdicts = [] if last is None else self._stream.accept(last)
         return self._stamped(verdicts + self._stream.finish())
 
-    def _is_unwanted(self, start_s: float, end_s: float) -> bool:
-        is_cut = any(start_s - GAP_REACH_S < gap_s < end_s + GAP_REACH_S for gap_s in self._gaps_s)
-        is_unwanted = is_cut or self._speech.overlaps(self._origin + start_s, self._origin + end_s)
-        self.has_passed_over |= is_unwanted
-        return is_unwanted
-
     def _stamped(self, verdicts: list[Verdict]) -> list[Heard]:
-        heard = []
+        heard, origin = [], self._timeline.origin
         for verdict in verdicts:
             if verdict.is_speech and verdict.evidence:
-                utterance, decided_s = verdict.evidence[1], verdict.result.decided_s
-                times_s = (
-                    utterance.speech_start * SCORE_S,
-                    utterance.speech_end * SCORE_S,
-                    decided_s,
-                )
-                heard.append(Heard(verdict, *(self._origin + time_s for time_s in times_s)))
+                said = verdict.evidence[1]
+                start, end = (origin + at * STEP_S for at in (said.speech_start, said.speech_end))
+                heard.append(Heard(verdict, start, end, origin + verdict.result.decided_s))
         return heard

@@ -19,7 +19,7 @@ from uvplugin.recognizer import Recognizer
 from uvplugin.settings import Settings
 from uvplugin.yamlnode import Node
 
-POLL_S, SETTLING_S = 0.3, 0.12  # a change is read once it has stood for the second
+POLL_S, SETTLING_S = 0.25, 0.12  # a change is read once it has stood for the second
 
 Stamps = dict[Path, tuple[int, ...] | None]
 
@@ -84,14 +84,16 @@ class LiveRecognizer(Recognizer):
             now = _stamps(self._stamps)
             is_due = self._is_renamed or now != self._stamps or time.monotonic() > self._again_at
             if is_due and not self._closed.wait(SETTLING_S) and now == _stamps(now):
-                self._is_renamed, self._again_at = False, math.inf
-                self._reload_safely()
+                self.refresh()
 
-    def _reload_safely(self) -> None:
+    def refresh(self) -> None:
+        """Reloads, and reports any trouble as health."""
         try:
-            self._stamps = _stamps([path for path, stamp in self._stamps.items() if stamp])
-            self._stamps |= _stamps(_sources(self._paths))
-            self.reload()
+            with self._changing:
+                self._is_renamed, self._again_at = False, math.inf
+                kept = _stamps([path for path, stamp in self._stamps.items() if stamp])
+                self._stamps = kept | _stamps(_sources(self._paths))
+                self.reload()
         except Exception as error:  # whatever went wrong, the next save must still be seen
             self._health.set("intents", f"{error}; the earlier intents stay in force")
         else:

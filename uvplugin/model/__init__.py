@@ -1,10 +1,6 @@
 """The packaged model files, and the one way to run a network. See docs/model-card.md."""
 
-import os
 from pathlib import Path
-
-# onnxruntime's official builds report usage to Microsoft unless this is set before they load.
-os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 import onnxruntime
 

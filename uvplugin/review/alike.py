@@ -10,7 +10,7 @@ from uvplugin.acoustic.phones import PHONES
 from uvplugin.grammar.command import Command
 from uvplugin.grammar.grammar import Grammar
 from uvplugin.grammar.lexicon import Lexicon
-from uvplugin.grammar.spoken import Phrase
+from uvplugin.grammar.spoken import Wording
 from uvplugin.ranking import N_RANKS, with_marks
 from uvplugin.search.viterbi import Path, search
 from uvplugin.verify.budget import BRIEF_PHONES
@@ -35,7 +35,7 @@ class Alike(NamedTuple):
 
 
 def alike(
-    sentences: Iterable[Phrase], grammar: Grammar, lexicon: Lexicon, confusions: Confusions
+    sentences: Iterable[Wording], grammar: Grammar, lexicon: Lexicon, confusions: Confusions
 ) -> list[Alike]:
     """The closest first, and each pair of words once."""
     found: dict[frozenset[str], Alike] = {}
@@ -60,7 +60,7 @@ def alike(
     return sorted(found.values(), key=lambda pair: pair.nats)
 
 
-def _words(grammar: Grammar, path: Path) -> Phrase:
+def _words(grammar: Grammar, path: Path) -> Wording:
     return tuple(word for at, _ in path.labels if isinstance(word := grammar.labels[at], str))
 
 

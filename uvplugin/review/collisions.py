@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from uvplugin.grammar.command import meaning_of
 from uvplugin.grammar.intents import Block
-from uvplugin.grammar.spoken import Phrase
+from uvplugin.grammar.spoken import Wording
 from uvplugin.grammar.templates import Slot
 from uvplugin.grammar.wordings import Wordings
 
@@ -29,7 +29,7 @@ class Reading(NamedTuple):
 
 
 class Collision(NamedTuple):
-    words: Phrase
+    words: Wording
     first: Reading
     second: Reading
 
@@ -45,13 +45,13 @@ def collisions(wordings: Wordings) -> Iterator[Collision]:
     """Shortest first, and one for each way in which two meanings differ."""
 
     @functools.cache
-    def forks(slot: Slot) -> list[tuple[int, Phrase]]:
+    def forks(slot: Slot) -> list[tuple[int, Wording]]:
         """Where two readers of one list can part, and one value on which they agree."""
         states, ends = wordings.of(slot), list(wordings.values(slot).items())
         return ends[:1] + [e for e in ends if states[e[0]].arcs or states[e[0]].outcomes[1:]]
 
     start = _Reader(0, None, 0, {})
-    todo: collections.deque[tuple[_Reader, _Reader, Phrase]]
+    todo: collections.deque[tuple[_Reader, _Reader, Wording]]
     todo, seen, found = collections.deque([(start, start, ())]), set(), set()
     while todo:
         one, other, words = todo.popleft()

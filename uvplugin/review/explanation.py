@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from uvplugin.acoustic.network import SCORE_S
+from uvplugin.acoustic.network import STEP_S
 from uvplugin.acoustic.phones import PHONES
 from uvplugin.grammar.command import describe_command
 from uvplugin.result import Candidate
@@ -105,5 +105,5 @@ def _heard(verdict: Verdict) -> list[Stretch]:
 
 
 def _seconds(steps: Vector) -> tuple[float, float]:
-    start_s, end_s = (np.maximum(steps, 0) * SCORE_S).round(2).tolist()
+    start_s, end_s = (np.maximum(steps, 0) * STEP_S).round(2).tolist()
     return start_s, end_s

@@ -15,7 +15,7 @@ from uvplugin.grammar.intents import Block, Template
 from uvplugin.grammar.lexicon import Lexicon
 from uvplugin.grammar.loader import ONLY_ENGLISH
 from uvplugin.grammar.references import written_tokens
-from uvplugin.grammar.spoken import Phrase, unsaid
+from uvplugin.grammar.spoken import Wording, unsaid
 from uvplugin.grammar.wordings import Wordings
 from uvplugin.ranking import rank
 from uvplugin.review.alike import alike
@@ -82,7 +82,7 @@ class Review:
             text = "the sentences overlap in too many ways to list them all"
             yield Finding("two_meanings", "warning", text, {})
 
-    def _collision(self, words: Phrase, readings: list[Reading]) -> Finding:
+    def _collision(self, words: Wording, readings: list[Reading]) -> Finding:
         scores = clear_scores(self._lexicon.phones(words))
         ranked = rank(self._engine.typed.grammar, scores).hypotheses
         left = [one.command for one in ranked if one.score > ranked[0].score - 1]

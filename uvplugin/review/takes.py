@@ -13,7 +13,7 @@ from uvplugin.grammar.command import describe_command
 from uvplugin.grammar.files import SUFFIXES
 from uvplugin.grammar.intents import ANSWERS, NumberRange
 from uvplugin.grammar.loader import Assist, load_vocabulary
-from uvplugin.voice import advice
+from uvplugin.review import advice
 from uvplugin.voice.takes import Take
 
 MISSPELT = 0.85

@@ -3,9 +3,9 @@
 import itertools
 from collections.abc import Sequence
 
+from uvplugin.acoustic.endpointer import Utterance
 from uvplugin.acoustic.imagined import clear_scores
 from uvplugin.acoustic.sound import Sound
-from uvplugin.endpointer import Utterance
 from uvplugin.engine import Engine
 from uvplugin.grammar.lexicon import Lexicon
 from uvplugin.verdict import Verdict
@@ -21,10 +21,11 @@ def as_if_said(engine: Engine, text: str, area: str | None) -> Verdict:
     if len(tokens := text.split()) > MAX_WORDS:
         raise source.error(f"expected at most {MAX_WORDS} words")
     ways = itertools.product(*(lexicon.spoken_forms(token, source) for token in tokens))
-    verdicts = [
+    verdicts = (
         judge_words(engine, lexicon, sum(way, ())) for way in itertools.islice(ways, MAX_READINGS)
-    ]
-    return next(filter(is_exact, verdicts), verdicts[0]).placed(area)
+    )
+    usual = next(verdicts)
+    return next(filter(is_exact, itertools.chain([usual], verdicts)), usual).placed(area)
 
 
 def is_exact(verdict: Verdict) -> bool:

@@ -89,7 +89,7 @@ def make_app(studio: Studio, token: str) -> Flask:
     def save() -> Answer:
         answer = studio.editing.save(_given("name"), _given("text"), _given("version"))
         if answer["outcome"] == "saved":
-            studio.reload()
+            studio.recognizer.refresh()
         return answer
 
     @app.post("/api/sentence")

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from uvplugin.acoustic.network import SCORE_S
+from uvplugin.acoustic.network import STEP_S
 from uvplugin.audio import SAMPLE_RATE, Samples, peak_db
 from uvplugin.errors import InputError
 from uvplugin.live import sources
@@ -25,7 +25,7 @@ N_KEPT, KEPT_S = 30, 600
 SILENT_DB = -120.0
 
 
-class Decision(NamedTuple):
+class Entry(NamedTuple):
     number: int
     time: float
     verdict: Verdict
@@ -35,7 +35,7 @@ class Decision(NamedTuple):
 class Listening:
     def __init__(self, recognizer: Recognizer, health: Health, blocks: sources.Blocks) -> None:
         self._recognizer, self._health = recognizer, health
-        self._decisions: collections.deque[Decision] = collections.deque(maxlen=N_KEPT)
+        self._decisions: collections.deque[Entry] = collections.deque(maxlen=N_KEPT)
         self._numbers = itertools.count(1)
         self._recent: collections.deque[tuple[float, Samples]] = (
             collections.deque()
@@ -54,7 +54,7 @@ class Listening:
         with self._busy:  # the interpreter must not exit under a network that is running
             self.is_on = False
 
-    def decisions(self) -> list[Decision]:
+    def decisions(self) -> list[Entry]:
         """Oldest first."""
         with self._lock:
             while self._decisions and self._decisions[0].time < time.time() - KEPT_S:
@@ -118,8 +118,8 @@ class Listening:
             assert verdict.evidence is not None
             utterance = verdict.evidence[1]
             start_s, end_s = (
-                utterance.first_step * SCORE_S,
-                utterance.speech_end * SCORE_S + MARGIN_S,
+                utterance.first_step * STEP_S,
+                utterance.speech_end * STEP_S + MARGIN_S,
             )
             with self._lock:
                 parts = [
@@ -129,4 +129,4 @@ class Listening:
                 n_samples = round(min(end_s - start_s, MAX_FILE_S) * SAMPLE_RATE)
                 samples = np.concatenate([np.empty(0, np.float32), *parts])[:n_samples].copy()
                 placed = verdict.placed(self._recognizer.area)
-                self._decisions.append(Decision(next(self._numbers), time.time(), placed, samples))
+                self._decisions.append(Entry(next(self._numbers), time.time(), placed, samples))

@@ -1,6 +1,5 @@
 """What the page can do. It only watches: no command goes to a host."""
 
-import contextlib
 import threading
 from collections.abc import Iterator
 from typing import Any
@@ -19,7 +18,7 @@ from uvplugin.review.picture import picture
 from uvplugin.review.takes import about_take, after_takes, before_takes
 from uvplugin.review.typing_in import as_if_said, is_exact
 from uvplugin.studio.editing import Editing
-from uvplugin.studio.listening import Decision, Listening
+from uvplugin.studio.listening import Entry, Listening
 from uvplugin.verdict import Verdict
 
 Json = dict[str, Any]
@@ -62,7 +61,7 @@ class Studio:
             ],
         }
 
-    def decision(self, number: int) -> Decision:
+    def decision(self, number: int) -> Entry:
         for decision in self.listening.decisions():
             if decision.number == number:
                 return decision
@@ -127,7 +126,7 @@ class Studio:
         path = phrase.add(take.samples)
         notes += about_take(path, take)
         notes += after_takes(phrase, {path: take}, self._intents, self._assist, bundle)
-        self.reload()
+        self.recognizer.refresh()
         return {
             "command": describe_command(intent, slots),
             "n_takes": len(phrase.takes),
@@ -138,12 +137,7 @@ class Studio:
         if not (found := [one for one in self._phrases() if one.folder.name == name]):
             raise InputError("there is no such phrase")
         found[0].remove(number)
-        self.reload()
-
-    def reload(self) -> None:
-        """So that the next answer is up to date. The watcher reports what goes wrong."""
-        with contextlib.suppress(InputError):
-            self.recognizer.reload()
+        self.recognizer.refresh()
 
     def _phrases(self) -> Iterator[Phrase]:
         """Those that were enrolled as whole commands. Others are the user's to edit."""

@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from uvplugin.acoustic.detector import SpeechDetector
-from uvplugin.acoustic.network import SCORE_S
+from uvplugin.acoustic.endpointer import Endpointer
+from uvplugin.acoustic.network import STEP_S
 from uvplugin.acoustic.sound import Networks, Sound
 from uvplugin.acoustic.speech_span import speech_parts
 from uvplugin.audio import SAMPLE_RATE, Samples
 from uvplugin.audio.files import file_blocks
-from uvplugin.endpointer import Endpointer
 from uvplugin.errors import InputError
 
 MAX_FILE_S = 30
@@ -62,7 +62,7 @@ class TakeRecorder:
         """Whether the take is over."""
         self._blocks.append(block)
         ends = self._endpointer
-        is_over = [ends.pause_steps * SCORE_S >= self._pause_s for _ in ends.steps(block)]
+        is_over = [ends.pause_steps * STEP_S >= self._pause_s for _ in ends.steps(block)]
         return any(is_over) or ends.time_s >= (MAX_FILE_S if ends.utterance else WAIT_S)
 
 
@@ -89,8 +89,8 @@ class TakeReader:
         stands_out = np.quantile(sound.voice.levels, 0.1) < -STANDS_OUT_NATS
         if end - start < MIN_STEPS or not (stands_out or len(sound.phones.spikes())):
             raise silent
-        if (end - start) * SCORE_S > MAX_PHRASE_S:
+        if (end - start) * STEP_S > MAX_PHRASE_S:
             raise InputError(f"{name}: too long; expected one phrase of at most {MAX_PHRASE_S} s")
-        times_s = (sound.first_step + np.array([start, end])) * SCORE_S + [-MARGIN_S, MARGIN_S]
+        times_s = (sound.first_step + np.array([start, end])) * STEP_S + [-MARGIN_S, MARGIN_S]
         first, last = np.maximum(times_s * SAMPLE_RATE, 0).round().astype(int)
         return Take(samples[first:last], sound, parts)

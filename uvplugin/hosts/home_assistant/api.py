@@ -7,10 +7,10 @@ import json
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from uvplugin.config.hosts import HomeAssistantSettings
 from uvplugin.hosts.delivery import UnconfirmedError
 from uvplugin.hosts.host import TIMEOUT_S, tls_context
 from uvplugin.hosts.json_socket import JsonSocket, require_websocket
-from uvplugin.hosts.settings import HomeAssistantSettings
 
 REPLY_S = 10.0
 REFUSED = "the token is refused; expected a long-lived token of an administrator"

@@ -4,11 +4,11 @@ import concurrent.futures
 import logging
 from collections import deque
 
+from uvplugin.config.hosts import HomeAssistantSettings
 from uvplugin.hosts.delivery import MAX_WAITING, Message, UnconfirmedError
 from uvplugin.hosts.home_assistant.api import Api, RefusedError
 from uvplugin.hosts.home_assistant.slots import intent_slots
 from uvplugin.hosts.host import TIMEOUT_S, in_background
-from uvplugin.hosts.settings import HomeAssistantSettings
 
 EVENT = "uvplugin_command"
 UNKNOWN_INTENT = 500  # also its answer when a script fails

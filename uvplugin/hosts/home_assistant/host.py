@@ -4,13 +4,13 @@ import contextlib
 import time
 from typing import Any
 
+from uvplugin.config.hosts import HomeAssistantSettings
 from uvplugin.grammar.loader import Assist
 from uvplugin.hosts.delivery import Message
 from uvplugin.hosts.home_assistant.api import Api
 from uvplugin.hosts.home_assistant.commands import Commands
 from uvplugin.hosts.home_assistant.names import read_home, remember
 from uvplugin.hosts.host import Host
-from uvplugin.hosts.settings import HomeAssistantSettings
 from uvplugin.live.health import OFFLINE
 from uvplugin.live.host_speech import LONGEST_S, speaking_s
 

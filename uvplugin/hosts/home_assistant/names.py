@@ -7,10 +7,10 @@ import logging
 from pathlib import Path
 from typing import Any
 
+from uvplugin.config.hosts import HomeAssistantSettings
 from uvplugin.errors import InputError
 from uvplugin.grammar.home import Entity, Home, Place
 from uvplugin.hosts.home_assistant.api import Api, Session
-from uvplugin.hosts.settings import HomeAssistantSettings
 from uvplugin.storage import state_file, write_whole
 
 START_CONVERSATION = 2  # among a satellite's supported_features

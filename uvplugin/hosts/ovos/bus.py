@@ -5,11 +5,11 @@ import uuid
 from collections.abc import Callable
 from typing import Any
 
+from uvplugin.config.hosts import OvosSettings
 from uvplugin.hosts.delivery import Message, UnconfirmedError
 from uvplugin.hosts.host import Host
 from uvplugin.hosts.json_socket import JsonSocket, require_websocket
 from uvplugin.hosts.ovos.protocol import DEVICE
-from uvplugin.hosts.settings import OvosSettings
 from uvplugin.live.health import OFFLINE
 
 COMMAND = "uvplugin.command"

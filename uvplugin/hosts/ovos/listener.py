@@ -15,11 +15,11 @@ from ovos_plugin_manager.utils.audio import AudioData
 
 from uvplugin.audio import SAMPLE_RATE
 from uvplugin.config import Config
+from uvplugin.config.hosts import OvosSettings
 from uvplugin.hosts.desk import Desk, Turn
 from uvplugin.hosts.ovos.bus import COMMAND, BusMessage, OvosBus, bus_message, speak
 from uvplugin.hosts.ovos.protocol import CLAIM, DEVICE, GUARD, NOTHING
 from uvplugin.hosts.service import Service
-from uvplugin.hosts.settings import OvosSettings
 from uvplugin.live.dialogue import Act, Ask, Refuse
 
 WOKEN_S = 0.3  # the bus may tell of the wake word only after a short clip has been heard
@@ -30,7 +30,7 @@ Transcriptions = list[tuple[str, float]]
 log = logging.getLogger(__name__)
 
 
-class Recording:
+class Capture:
     """After a wake word, the listener's first chunks are from before it noticed the word.
 
     They hold the end of that word, or already the command, so it is heard with them and without.
@@ -81,17 +81,17 @@ class Listener:
         self._clock.join()
         self._service.close()
 
-    def record(self) -> Recording:
+    def record(self) -> Capture:
         settings = Configuration().get("listener", {})
         # The last of the rewound chunks is the one in which the word was noticed, and is kept.
         n_rewound = (
             0 if _is_continuous() else max(settings.get("utterance_chunks_to_rewind", 2) - 1, 0)
         )
         awake_s = max(self._awake_until - time.monotonic(), 0) if _is_continuous() else math.inf
-        return Recording(self._desk, settings.get("sample_rate", SAMPLE_RATE), n_rewound, awake_s)
+        return Capture(self._desk, settings.get("sample_rate", SAMPLE_RATE), n_rewound, awake_s)
 
-    def transcribe(self, recording: Recording, lang: str) -> Transcriptions:
-        whole, trimmed = (recording.turns[pick(recording.turns)] for pick in (min, max))
+    def transcribe(self, capture: Capture, lang: str) -> Transcriptions:
+        whole, trimmed = (capture.turns[pick(capture.turns)] for pick in (min, max))
         decision = whole.finish()
         if _is_continuous():
             self._awake_until = time.monotonic() + whole.ear.awake_s
@@ -101,7 +101,7 @@ class Listener:
             turn = trimmed
         if (found := self._verified(turn)) or not (is_woken and turn.is_other_speech):
             return found
-        return self._ask_general(recording, lang)
+        return self._ask_general(capture, lang)
 
     def transcribe_clip(self, audio: AudioData) -> Transcriptions:
         turn = self._desk.open(SAMPLE_RATE)
@@ -114,7 +114,7 @@ class Listener:
             self._listen_again_soon()
         return [(text, confidence)] if text else []
 
-    def _ask_general(self, recording: Recording, lang: str) -> Transcriptions:
+    def _ask_general(self, capture: Capture, lang: str) -> Transcriptions:
         """Only once the mapped skills are guarded."""
         if self._general is None:
             return []
@@ -127,10 +127,10 @@ class Listener:
         self._service.health.set("general_stt", None)
         if isinstance(self._general, StreamingSTT):
             self._general.stream_start(lang)
-            for chunk in recording.chunks:
+            for chunk in capture.chunks:
                 self._general.stream_data(chunk)
             return self._general.transcribe(None, lang)
-        audio = AudioData(b"".join(recording.chunks), recording.sample_rate, 2)
+        audio = AudioData(b"".join(capture.chunks), capture.sample_rate, 2)
         return self._general.transcribe(audio, lang)
 
     def _claim(self, data: dict[str, Any]) -> BusMessage:

@@ -12,9 +12,9 @@ from ovos_utils import classproperty
 from ovos_utils.log import LOG
 
 from uvplugin.config import Config, load_config
+from uvplugin.config.hosts import OVOS_URL, Address, OvosSettings
 from uvplugin.errors import InputError
-from uvplugin.hosts.ovos.listener import Listener, Recording, Transcriptions
-from uvplugin.hosts.settings import OVOS_URL, Address, OvosSettings
+from uvplugin.hosts.ovos.listener import Capture, Listener, Transcriptions
 
 NAME = "uvplugin-stt"
 # An empty list, or an exception, would hand the audio to the listener's fallback recogniser.
@@ -28,16 +28,16 @@ class _Thread(StreamThread):
         super().__init__(queue, language)
         self.daemon = True
         self._listener = listener
-        self.recording: Recording | None = None  # once it has been heard whole
+        self.capture: Capture | None = None  # once it has been heard whole
 
     def handle_audio_stream(self, audio: Iterable[bytes], language: str) -> None:
         if self._listener is None:
             return
         try:
-            recording = self._listener.record()
+            capture = self._listener.record()
             for chunk in audio:
-                recording.accept(chunk)
-            self.recording = recording
+                capture.accept(chunk)
+            self.capture = capture
         except Exception:
             log.exception("rejected an utterance after an internal error")
 
@@ -80,9 +80,9 @@ class VerifiedSTT(StreamingSTT):
             return self._listener.transcribe_clip(audio) if self._listener else []
         thread: _Thread | None = self.stream
         self.stream_stop()
-        if self._listener is None or thread is None or thread.recording is None:
+        if self._listener is None or thread is None or thread.capture is None:
             return []
-        return self._listener.transcribe(thread.recording, lang or self.lang)
+        return self._listener.transcribe(thread.capture, lang or self.lang)
 
     def _start(self) -> None:
         """An exception would end the listener, so a fault is logged, and tried again later."""

@@ -11,8 +11,8 @@ import numpy as np
 from ovos_plugin_manager.templates.vad import VADEngine
 
 from uvplugin.acoustic.detector import SpeechDetector
+from uvplugin.acoustic.endpointer import Endpointer
 from uvplugin.audio.convert import Converter
-from uvplugin.endpointer import Endpointer
 
 SHORTEST_S = 0.45  # any speech is reported as at least this long
 MAX_REWOUND = 64

@@ -9,7 +9,7 @@ from ovos_plugin_manager.templates.hotwords import HotWordEngine
 from uvplugin.audio import SAMPLE_RATE
 from uvplugin.bundle import Bundle
 from uvplugin.settings import Settings
-from uvplugin.wake import WakePhrases, WakeStream
+from uvplugin.stream.wake import WakePhrases, WakeStream
 
 
 class WakeWord(HotWordEngine):

@@ -7,11 +7,11 @@ import socket
 import threading
 import time
 
+from uvplugin.config.hosts import WyomingSettings
 from uvplugin.errors import InputError
 from uvplugin.hosts.desk import Desk
 from uvplugin.hosts.home_assistant.host import HomeAssistant
 from uvplugin.hosts.service import Service
-from uvplugin.hosts.settings import WyomingSettings
 from uvplugin.hosts.wyoming.client import Client
 from uvplugin.hosts.wyoming.intents import IntentStage
 from uvplugin.hosts.wyoming.workers import Workers

@@ -6,7 +6,7 @@ from wyoming.event import Event
 from wyoming.wake import Detection, NotDetected
 
 from uvplugin.audio.convert import Audio
-from uvplugin.wake import WakePhrases, WakeStream
+from uvplugin.stream.wake import WakePhrases, WakeStream
 
 
 class WakeStage:

@@ -4,15 +4,16 @@ import math
 
 import numpy as np
 
+from uvplugin.acoustic.endpointer import Utterance
 from uvplugin.acoustic.features import Frames
 from uvplugin.acoustic.network import STRIDE
 from uvplugin.acoustic.sound import MIN_STEPS, Sound
-from uvplugin.endpointer import Utterance
 from uvplugin.engine import Engine
 from uvplugin.verdict import Verdict
 
 CONTEXT_STEPS = MIN_STEPS // 2  # on each side of the seam
 FAR_LOG_ODDS = -10.0
+MIN_PHONES = 20  # in noise, fewer may be a part of a command, and badly heard
 # Beside sound that is this much louder, the network may leave out the talk that it heard before.
 LOUDER_NATS = 1.0
 
@@ -53,7 +54,8 @@ class Splicer:
 
 
 def _is_far(verdict: Verdict) -> bool:
-    return verdict.is_talk and verdict.result.measures.get("log_odds", -math.inf) < FAR_LOG_ODDS
+    log_odds = verdict.result.measures.get("log_odds", -math.inf)
+    return verdict.is_talk and len(verdict.phone_steps) >= MIN_PHONES and log_odds < FAR_LOG_ODDS
 
 
 def _is_plain(utterance: Utterance) -> bool:

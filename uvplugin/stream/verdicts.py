@@ -3,34 +3,20 @@
 import dataclasses
 import math
 from collections.abc import Callable, Iterable, Iterator
-from typing import NamedTuple
 
-from uvplugin.acoustic.features import Frames
-from uvplugin.acoustic.network import OPENS, SCORE_S
+from uvplugin.acoustic.endpointer import Endpointer, Utterance, time_after
+from uvplugin.acoustic.network import STEP_S
 from uvplugin.audio import SAMPLE_RATE, Samples
 from uvplugin.audio.convert import Audio, Converter
-from uvplugin.endpointer import Endpointer, Utterance, time_after
-from uvplugin.engine import Engine
-from uvplugin.foreground import Foreground
-from uvplugin.gate import Gate
-from uvplugin.look import Look
-from uvplugin.lull import Lull
-from uvplugin.patience import FINISHED_STEPS, FIRST_LOOK_STEPS, OTHER_STEPS, Patience
-from uvplugin.result import Result
-from uvplugin.splice import Splicer
+from uvplugin.stream.foreground import Foreground
+from uvplugin.stream.gate import Gate
+from uvplugin.stream.hearer import Hearer, Setup
+from uvplugin.stream.look import Look
+from uvplugin.stream.lull import Lull
+from uvplugin.stream.patience import FINISHED_STEPS, FIRST_LOOK_STEPS, OTHER_STEPS
 from uvplugin.verdict import Verdict
-from uvplugin.wake import WakePhrases
 
 AMID_TALK_STEPS = 500  # other speech this recent means that people are talking
-
-
-class Setup(NamedTuple):
-    """What is in force. A reload replaces it whole."""
-
-    engine: Engine
-    patience: Patience
-    wake: WakePhrases | None
-    wake_steps: float
 
 
 class Verdicts:
@@ -61,13 +47,13 @@ class Verdicts:
         self._converter = Converter(self._sample_rate)
         self._endpointer = Endpointer(self._setup().engine.bundle.detector)
         self._lull = Lull()
-        self._splicer = Splicer()
+        self._hearer = Hearer(self._setup, self._is_clip)
         self._n_samples = 0
         self._finished = False
         self._look: Look | None = None
-        self._foreground = Foreground(self._endpointer, self._heard, self._patience_over_talk)
+        self._foreground = Foreground(self._endpointer, self._hearer)
         self._talked_to = -math.inf
-        self._gate = Gate(self._first_awake_s / SCORE_S)
+        self._gate = Gate(self._first_awake_s / STEP_S)
 
     @property
     def time_s(self) -> float:
@@ -77,13 +63,13 @@ class Verdicts:
     @property
     def awake_s(self) -> float:
         """How much longer no wake phrase is needed."""
-        return max(self._gate.awake_to * SCORE_S - self.time_s, 0.0)
+        return max(self._gate.awake_to * STEP_S - self.time_s, 0.0)
 
     @property
     def settled_s(self) -> float:
         """All speech that began before this has its verdict."""
         if utterance := self._endpointer.utterance:
-            return utterance.speech_start * SCORE_S
+            return utterance.speech_start * STEP_S
         return self.time_s - self._lull.held_s
 
     @property
@@ -154,7 +140,7 @@ class Verdicts:
         """As it stands at its latest pause."""
         if self._look is None or self._look.utterance.speech_end != utterance.speech_end:
             log_mels = self._endpointer.log_mels(FIRST_LOOK_STEPS)
-            self._look = Look(self._heard, log_mels, utterance, self._look)
+            self._look = Look(self._hearer.verdict, log_mels, utterance, self._look)
         return self._look
 
     def _wanted_pause(self, look: Look) -> float:
@@ -179,16 +165,12 @@ class Verdicts:
         if look and is_open and not look.was_talk:
             look.verdict()
 
-    def _patience_over_talk(self, verdict: Verdict) -> float:
-        wanted = self._setup().patience.after(verdict, is_amid_talk=True)
-        return max(wanted, OTHER_STEPS) if self._is_clip else wanted
-
     def _wake(self, utterance: Utterance, is_last: bool = False) -> list[Verdict]:
         _, _, phrases, wake_steps = self._setup()
         if phrases is None or not self._gate.can_sleep:
             return []
         waking = phrases.spot(self._endpointer, self._gate.used_to, is_last)
-        if waking is None or self._is_unwanted(waking.start * SCORE_S, waking.end * SCORE_S):
+        if waking is None or self._is_unwanted(waking.start * STEP_S, waking.end * STEP_S):
             return []
         verdicts = self._urgent_in(utterance, waking.start)
         self._endpointer.wake(waking.start, waking.end)
@@ -203,24 +185,11 @@ class Verdicts:
             return []
         if not self._setup().engine.has_urgent:
             return []
-        verdict = self._heard(self._endpointer.between(before.first_step, end), before)
+        verdict = self._hearer.verdict(self._endpointer.between(before.first_step, end), before)
         return self._released(verdict, before, self._endpointer.time_s) if verdict.is_urgent else []
 
     def _passes_over(self, utterance: Utterance) -> bool:
-        return self._is_unwanted(utterance.speech_start * SCORE_S, utterance.speech_end * SCORE_S)
-
-    def _heard(self, log_mels: Frames, utterance: Utterance) -> Verdict:
-        engine = self._setup().engine
-        # Which pauses of a clip get judged depends on its chunks, so nothing may build on them.
-        if not self._is_clip and (talk := self._splicer.talk(engine, log_mels, utterance)):
-            return talk
-        sound = engine.hear(log_mels, utterance.first_step, utterance.long_pauses)
-        if utterance.woken_at > utterance.first_step:
-            n_steps = len(sound.phones.ctc)
-            sound = sound.between(min(utterance.woken_at - sound.first_step, n_steps - 1), n_steps)
-            sound = sound._replace(phones=sound.phones.granting(OPENS))
-        self._splicer.note(engine, verdict := engine.judge(sound, utterance))
-        return verdict
+        return self._is_unwanted(utterance.speech_start * STEP_S, utterance.speech_end * STEP_S)
 
     def _conclude(self, utterance: Utterance, time_s: float) -> list[Verdict]:
         verdicts = []
@@ -247,26 +216,3 @@ class Verdicts:
         if verdict.is_talk:
             self._talked_to = utterance.speech_end
         return [verdict._replace(result=dataclasses.replace(verdict.result, decided_s=time_s))]
-
-
-class Stream:
-    """Results do not depend on how the audio is cut into chunks. Made by ``Recognizer.stream``."""
-
-    def __init__(self, verdicts: Verdicts, area: str | None) -> None:
-        self._verdicts = verdicts
-        self._area = area
-
-    def reset(self) -> None:
-        self._verdicts.reset()
-
-    @property
-    def time_s(self) -> float:
-        """How much audio has been consumed."""
-        return self._verdicts.time_s
-
-    def accept(self, audio: Audio) -> list[Result]:
-        """Float or int16 samples, shaped (n,) or (n, n_channels). Returns what became final."""
-        return [verdict.placed(self._area).result for verdict in self._verdicts.accept(audio)]
-
-    def finish(self) -> list[Result]:
-        return [verdict.placed(self._area).result for verdict in self._verdicts.finish()]

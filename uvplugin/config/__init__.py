@@ -5,11 +5,11 @@ import shlex
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from uvplugin.config.hosts import HOSTS, Hosts
 from uvplugin.errors import Mistakes
-from uvplugin.hosts.settings import HOSTS, Hosts
 from uvplugin.settings import LIMITS, Settings
 from uvplugin.shapes import FILE, TEXT, Shape, leaf, list_of, number_within, record
-from uvplugin.wake import WAKE_PHRASE
+from uvplugin.stream.wake import WAKE_PHRASE
 from uvplugin.yamlfile import parse_yaml, yaml_bytes
 from uvplugin.yamlnode import Node
 

@@ -3,8 +3,8 @@
 import dataclasses
 from collections.abc import Callable
 
+from uvplugin.acoustic.endpointer import Utterance
 from uvplugin.acoustic.features import Frames
-from uvplugin.endpointer import Utterance
 from uvplugin.verdict import Verdict
 
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from uvplugin.acoustic.network import SCORE_S
+from uvplugin.acoustic.network import STEP_S
 from uvplugin.verdict import Verdict
 from uvplugin.verify.budget import form_of
 
@@ -21,7 +21,7 @@ class Patience(NamedTuple):
 
     @classmethod
     def of(cls, pause_seconds: float | None, longest_taken_steps: int) -> "Patience":
-        slow_steps = pause_seconds / SCORE_S + OTHER_STEPS if pause_seconds else 0
+        slow_steps = pause_seconds / STEP_S + OTHER_STEPS if pause_seconds else 0
         return cls(slow_steps, MARGIN * longest_taken_steps)
 
     @property

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from uvplugin.acoustic.network import SCORE_S
+from uvplugin.acoustic.network import STEP_S
 from uvplugin.audio import Samples
 from uvplugin.engine import Engine
 from uvplugin.grammar.command import Command
@@ -31,7 +31,7 @@ def is_clipped(samples: Samples) -> bool:
 def about_take(take: Take) -> Iterator[str]:
     if is_clipped(take.samples):
         yield "is clipped; lower the microphone's gain, or move back"
-    if (pause_s := take.longest_pause_steps * SCORE_S) > LONG_PAUSE_S:
+    if (pause_s := take.longest_pause_steps * STEP_S) > LONG_PAUSE_S:
         yield f"has a pause of {pause_s:.1f} s; a take should hold the phrase once"
 
 

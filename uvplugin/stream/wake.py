@@ -3,21 +3,21 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from uvplugin.acoustic.network import SCORE_S
+from uvplugin.acoustic.endpointer import MEMORY_STEPS, Endpointer
+from uvplugin.acoustic.network import STEP_S
 from uvplugin.audio import SAMPLE_RATE, Samples
 from uvplugin.audio.convert import Audio, Converter
 from uvplugin.bundle import Bundle
-from uvplugin.endpointer import MEMORY_STEPS, Endpointer
 from uvplugin.engine import Engine
 from uvplugin.errors import Mistakes
 from uvplugin.grammar.faults import find_faults
 from uvplugin.grammar.intents import Block, Intent, Recording, Scope, Template, Vocabulary
 from uvplugin.grammar.recordings import read_recording
 from uvplugin.grammar.shape import TAKES, TEMPLATE
-from uvplugin.lull import Lull
-from uvplugin.patience import FIRST_LOOK_STEPS, OTHER_STEPS
 from uvplugin.settings import Settings, WakePhrase
 from uvplugin.shapes import TEXT, Fields, Shape, record, scalar_or
+from uvplugin.stream.lull import Lull
+from uvplugin.stream.patience import FIRST_LOOK_STEPS, OTHER_STEPS
 from uvplugin.verify.budget import QUESTIONS
 from uvplugin.yamlnode import Node, data_node
 
@@ -118,7 +118,7 @@ class WakeStream:
         if (waking := self._phrases.spot(self._endpointer, self._since, is_last)) is None:
             return []
         self._since = waking.end
-        return [(waking.name, waking.end * SCORE_S)]
+        return [(waking.name, waking.end * STEP_S)]
 
 
 def _block(phrase: WakePhrase, mistakes: Mistakes) -> Block:

@@ -7,9 +7,9 @@ talker but not the same talker's quieter words, says whether it stands alone.
 from collections.abc import Callable
 from typing import NamedTuple
 
-from uvplugin.acoustic.features import Frames
-from uvplugin.endpointer import MEMORY_STEPS, Endpointer, Utterance
-from uvplugin.patience import FIRST_LOOK_STEPS
+from uvplugin.acoustic.endpointer import MEMORY_STEPS, Endpointer, Utterance
+from uvplugin.stream.hearer import Hearer
+from uvplugin.stream.patience import FIRST_LOOK_STEPS
 from uvplugin.verdict import Verdict
 
 DROP = 10 ** (6 / 10)  # 6 dB below the loudest moment, the nearer voice may have stopped
@@ -32,15 +32,9 @@ class _Stretch(NamedTuple):
 
 
 class Foreground:
-    def __init__(
-        self,
-        endpointer: Endpointer,
-        judge: Callable[[Frames, Utterance], Verdict],
-        patience: Callable[[Verdict], float],
-    ) -> None:
+    def __init__(self, endpointer: Endpointer, hearer: Hearer) -> None:
         self._endpointer = endpointer
-        self._judge = judge
-        self._patience = patience
+        self._hearer = hearer
         self._stretch: _Stretch | None = None
         self._talker_from = -1  # a loud stretch that proved to be part of longer talk
 
@@ -67,7 +61,7 @@ class Foreground:
         near = Utterance(stretch.start, now, woken_at=around.woken_at)
         near.is_nearer = stretch.is_amid_talk and self._endpointer.pause_steps < FIRST_LOOK_STEPS
         near.long_pauses = [pause for pause in around.long_pauses if pause.start > stretch.start]
-        verdict = self._judge(self._endpointer.between(stretch.start, now), near)
+        verdict = self._hearer.verdict(self._endpointer.between(stretch.start, now), near)
         if not len(heard := verdict.phone_steps):
             return None
         near.speech_start, near.speech_end = int(heard[0]), int(heard[-1]) + 1
@@ -79,9 +73,11 @@ class Foreground:
         goes_on = verdict.result.reason == "not_a_command" and now < near.speech_end + CLEAR_STEPS
         if came_before or goes_on:
             self._talker_from = stretch.start
-        elif now >= (due := near.speech_end + max(self._patience(verdict), LEAST_PAUSE_STEPS)):
+            return None
+        due = near.speech_end + max(self._hearer.pause_over_talk(verdict), LEAST_PAUSE_STEPS)
+        if now >= due:
             return verdict
-        elif due <= stretch.last:
+        if due <= stretch.last:
             self._stretch = stretch._replace(due=due)
         return None
 

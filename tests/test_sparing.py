@@ -1,0 +1,121 @@
+"""What the networks are spared must change no decision, and delay none."""
+
+import gc
+import io
+import weakref
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from benchmarks.mixing import pcm, trimmed
+from tests.helpers import ROOT, spoken, write_intents
+from tests.voices import SPEECH
+from uvplugin import Recognizer
+from uvplugin.acoustic.detector import SpeechDetector
+from uvplugin.acoustic.network import PhoneModel
+from uvplugin.audio.files import pipe_blocks
+from uvplugin.live.ear import Ear
+from uvplugin.live.host_speech import HostSpeech
+from uvplugin.stream.lull import STEADY_HELD_S, Lull
+
+WALK = trimmed(spoken("what a lovely morning it is for a walk"))
+CALL = trimmed(spoken("oh dear somebody help me i am on the floor"))
+PAUSE = np.zeros(6400, np.float32)
+
+
+@pytest.fixture(scope="module")
+def recognizer():
+    return Recognizer(ROOT / "intents")
+
+
+@pytest.fixture
+def lengths(monkeypatch):
+    """The frames in each call of the detector and of the phone network."""
+    found = {"hear": [], "run": []}
+
+    def count(owner, name):
+        method = getattr(owner, name)
+
+        def counted(self, log_mels, *rest):
+            found[name].append(len(log_mels))
+            return method(self, log_mels, *rest)
+
+        monkeypatch.setattr(owner, name, counted)
+
+    count(SpeechDetector, "hear")
+    count(PhoneModel, "run")
+    return found
+
+
+def hiss(n_samples):
+    return np.random.default_rng(0).normal(0, 1e-3, n_samples).astype(np.float32)
+
+
+def blocks(samples, size=640):
+    return np.split(samples, range(size, len(samples), size))
+
+
+@given(st.lists(st.tuples(st.integers(0, 9000), st.booleans()), max_size=20))
+def test_a_lull_loses_nothing_and_holds_little(calls):
+    lull, given, passed = Lull(), [hiss(n) for n, _ in calls] + [hiss(0)], []
+    for samples, is_idle in zip(given, [is_idle for _, is_idle in calls] + [False], strict=True):
+        passed.append(lull.due(samples, is_idle))
+        assert lull.held_s < (STEADY_HELD_S if is_idle else 1e-9)
+    np.testing.assert_array_equal(np.concatenate(passed), np.concatenate(given))
+
+
+def test_a_quiet_room_is_heard_about_once_a_second(recognizer, lengths):
+    assert not list(recognizer.listen(blocks(hiss(30 * 16000))))
+    assert (len(lengths["hear"]) < 60, lengths["run"]) == (True, [])
+
+
+@pytest.mark.parametrize("hum", [0, 0.3])
+@pytest.mark.parametrize("quiet_s", [3, 3.3, 3.6, 3.9])
+def test_a_word_after_quiet_comes_with_the_block_that_decides_it(tmp_path, quiet_s, hum):
+    samples = np.pad(trimmed(spoken("stop")) / 4, (int(16000 * quiet_s), 32_000))
+    samples += hiss(len(samples)) + hum * np.sin(np.arange(len(samples)) * 2 * np.pi * 50 / 16000)
+    stream = Recognizer(write_intents(tmp_path, ["stop"])).stream()
+    results = (result for block in blocks(samples) for result in stream.accept(block))
+    [late_s] = [stream.time_s - result.decided_s for result in results if result.accepted]
+    assert 0 <= late_s <= 0.04
+
+
+def test_a_pipe_gathers_only_as_much_as_is_spared():
+    spared = iter([0.4] * 5 + [0] * 100)
+    pipe = io.BufferedReader(io.BytesIO(pcm(hiss(9000))))
+    sizes = [len(block) for block in pipe_blocks(pipe, spare_s=lambda: next(spared))]
+    assert sizes == [6400, 1280, 1280, 40, 0]
+
+
+def test_a_clip_with_pauses_is_heard_once(recognizer, lengths):
+    first, rest = np.split(trimmed(SPEECH), [10_000])
+    samples = np.concatenate([first, PAUSE, rest, PAUSE, PAUSE, PAUSE])
+    assert recognizer.recognize(samples).candidates
+    assert len(lengths["run"]) == 1
+
+
+def test_talk_that_goes_on_is_not_heard_again_from_its_start(recognizer, lengths):
+    samples = np.concatenate([WALK, PAUSE, WALK, PAUSE, PAUSE, PAUSE])
+    assert [result.reason for result in recognizer.listen(blocks(samples))] == ["not_a_command"]
+    assert max(lengths["run"]) < 2 * len(WALK) / 160
+
+
+def test_a_call_for_help_after_such_talk_is_found_on_the_whole(recognizer, lengths):
+    samples = np.concatenate([WALK, PAUSE, CALL * (WALK.max() / CALL.max() / 1.5), PAUSE, PAUSE])
+    [result] = recognizer.listen(blocks(np.pad(samples, (0, 16000))))
+    assert (result.decision, result.candidates[0].text) == ("ask", "somebody help me")
+    assert lengths["run"][-1] > (len(WALK) + len(CALL)) / 160
+
+
+def test_an_ear_that_is_dropped_in_mid_speech_needs_no_collector(recognizer):
+    ear = Ear(recognizer, HostSpeech(), is_clip=True)
+    ear.accept(np.concatenate([WALK, PAUSE]))
+    parts = [weakref.ref(part) for part in (ear, ear._stream, ear._stream._endpointer)]
+    gc.disable()
+    try:
+        del ear
+        assert [part() for part in parts] == [None] * 3
+    finally:
+        gc.enable()
