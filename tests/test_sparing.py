@@ -12,13 +12,16 @@ from hypothesis import strategies as st
 from benchmarks.mixing import pcm, trimmed
 from tests.helpers import ROOT, spoken, write_intents
 from tests.voices import SPEECH
-from uvplugin import Recognizer
+from uvplugin import Recognizer, Settings
 from uvplugin.acoustic.detector import SpeechDetector
 from uvplugin.acoustic.network import PhoneModel
+from uvplugin.acoustic.sound import MIN_STEPS
 from uvplugin.audio.files import pipe_blocks
+from uvplugin.bundle import Bundle
 from uvplugin.live.ear import Ear
 from uvplugin.live.host_speech import HostSpeech
 from uvplugin.stream.lull import STEADY_HELD_S, Lull
+from uvplugin.stream.wake import WakePhrases, WakeStream
 
 WALK = trimmed(spoken("what a lovely morning it is for a walk"))
 CALL = trimmed(spoken("oh dear somebody help me i am on the floor"))
@@ -119,3 +122,10 @@ def test_an_ear_that_is_dropped_in_mid_speech_needs_no_collector(recognizer):
         assert [part() for part in parts] == [None] * 3
     finally:
         gc.enable()
+
+
+def test_a_wake_phrase_is_heard_whole_only_where_it_may_be(lengths):
+    stream = WakeStream(WakePhrases(Settings(wake="hey computer"), Bundle(), {}))
+    assert stream.accept(np.tile(WALK, 4)) == []
+    assert np.median(lengths["run"]) == 2 * MIN_STEPS
+    assert [name for name, _ in stream.accept(spoken("hey computer")[8000:])] == ["hey computer"]

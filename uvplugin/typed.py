@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from uvplugin.acoustic.network import CLOSES, OPENS, UNBROKEN, PhoneScores
 from uvplugin.acoustic.phones import NO_PHONE
@@ -66,20 +67,23 @@ class TypedCommands:
         ranked = rank(self.grammar, silence, [Mark(0, 1, recording)]).hypotheses
         return ranked[0].command if ranked else None
 
+    def closest_urgent(self, scores: PhoneScores, slack: float = 0.0) -> NDArray[np.int32] | None:
+        """Where its phones start and end, if a stretch comes close enough, give ``slack`` nats."""
+        if self.spotter is None:
+            return None
+        graph, loglik = self.spotter.graph, with_marks(self.spotter, scores.ctc)
+        if not (paths := viterbi.search(graph, loglik, 1, BEAM_NATS / 2, MAX_TOKENS).paths):
+            return None
+        columns = (segments := paths[0].segments)[:, 0]
+        steps = segments[(columns != NO_PHONE) & (columns != OTHER_SPEECH), 1:]
+        shortfall = scores.garbage_score - paths[0].score
+        return steps if shortfall <= SPOT_NATS + SPOT_NATS_A_PHONE * len(steps) + slack else None
+
     def spot_urgent(self, sound: Sound) -> list[Belief]:
         """The stretch of other speech that is most like a call for help."""
-        if self.spotter is None:
+        if (steps := self.closest_urgent(scores := sound.phones)) is None:
             return []
-        scores, graph = sound.phones, self.spotter.graph
-        loglik = with_marks(self.spotter, scores.ctc)
-        if not (paths := viterbi.search(graph, loglik, 1, BEAM_NATS / 2, MAX_TOKENS).paths):
-            return []
-        columns, starts, ends = paths[0].segments.T
-        is_phone = (columns != NO_PHONE) & (columns != OTHER_SPEECH)
-        shortfall = scores.garbage_score - paths[0].score
-        if shortfall > SPOT_NATS + SPOT_NATS_A_PHONE * is_phone.sum():
-            return []
-        start, end = int(starts[is_phone][0]), int(ends[is_phone][-1])
+        start, end = int(steps[0, 0]), int(steps[-1, 1])
         # Widen the span half-way to the phones on each side.
         heard, reach = scores.spikes(), 2 * SPOT_MARGIN_STEPS
         start = max(0, (start + int(heard[heard < start].max(initial=start - reach)) + 1) // 2)
@@ -87,11 +91,10 @@ class TypedCommands:
         spot = sound.between(start, end)
         granted = spot.phones.granting(OPENS, CLOSES, UNBROKEN)
         log_chances = SPOT_LOG_CHANCES
-        if is_phone.sum() <= BRIEF_PHONES:  # "help" is no call with talk running on at both ends
+        if len(steps) <= BRIEF_PHONES:  # "help" is no call with talk running on at both ends
             log_chances += BRIEF_LOG_CHANCES
-            granted.edges[:, [OPENS, CLOSES]] = spot.phones.edges[:, [OPENS, CLOSES]].max(1)[
-                :, None
-            ]
+            either = spot.phones.edges[:, [OPENS, CLOSES]].max(axis=1, keepdims=True)
+            granted.edges[:, [OPENS, CLOSES]] = either
         beliefs = self.find(spot._replace(phones=granted)).beliefs
         return [belief._replace(log_odds=belief.log_odds - log_chances) for belief in beliefs]
 

@@ -14,6 +14,7 @@ from uvplugin.stream.hearer import Hearer, Setup
 from uvplugin.stream.look import Look
 from uvplugin.stream.lull import Lull
 from uvplugin.stream.patience import FINISHED_STEPS, FIRST_LOOK_STEPS, OTHER_STEPS
+from uvplugin.stream.skim import Skim
 from uvplugin.verdict import Verdict
 
 AMID_TALK_STEPS = 500  # other speech this recent means that people are talking
@@ -46,7 +47,7 @@ class Verdicts:
     def reset(self) -> None:
         self._converter = Converter(self._sample_rate)
         self._endpointer = Endpointer(self._setup().engine.bundle.detector)
-        self._lull = Lull()
+        self._lull, self._skim = Lull(), Skim()
         self._hearer = Hearer(self._setup, self._is_clip)
         self._n_samples = 0
         self._finished = False
@@ -169,7 +170,7 @@ class Verdicts:
         _, _, phrases, wake_steps = self._setup()
         if phrases is None or not self._gate.can_sleep:
             return []
-        waking = phrases.spot(self._endpointer, self._gate.used_to, is_last)
+        waking = phrases.spot(self._endpointer, self._skim, self._gate.used_to, is_last)
         if waking is None or self._is_unwanted(waking.start * STEP_S, waking.end * STEP_S):
             return []
         verdicts = self._urgent_in(utterance, waking.start)

@@ -18,6 +18,7 @@ from uvplugin.settings import Settings, WakePhrase
 from uvplugin.shapes import TEXT, Fields, Shape, record, scalar_or
 from uvplugin.stream.lull import Lull
 from uvplugin.stream.patience import FIRST_LOOK_STEPS, OTHER_STEPS
+from uvplugin.stream.skim import Skim
 from uvplugin.verify.budget import QUESTIONS
 from uvplugin.yamlnode import Node, data_node
 
@@ -26,6 +27,8 @@ WINDOW_STEPS = 100  # at least
 CHARACTER_STEPS = 6
 CLEAR_STEPS = 5  # heard after the phrase, so that it is not the first part of a longer word
 N_CHANCES = 2  # windows overlap, so talk gets more than one chance to pass
+# How much further from a phrase rough scores may lie, for their window to be heard whole.
+SKIM_NATS = 16.0
 RECORDED_NAME = "wake phrase"
 
 
@@ -69,7 +72,7 @@ class WakePhrases:
         longest = max(recorded.longest_steps if recorded else 0, *map(_typed_steps, blocks))
         self._window_steps = min(max(WINDOW_STEPS, longest + 3 * HOP_STEPS), MEMORY_STEPS)
 
-    def spot(self, endpointer: Endpointer, since: int, is_last: bool = False) -> Waking | None:
+    def spot(self, endpointer: Endpointer, skim: Skim, since: int, is_last: bool) -> Waking | None:
         """After each step of an utterance. A phrase must begin after the step ``since``."""
         utterance = endpointer.utterance
         assert utterance is not None
@@ -79,8 +82,12 @@ class WakePhrases:
         if not (is_over or is_due) or now - since < 2 * HOP_STEPS:
             return None
         start = max(now - self._window_steps, utterance.origin, since)
-        verdict = self._engine.spot(self._engine.hear(endpointer.between(start, now), start))
-        if verdict is None:
+        engine = self._engine
+        rough = None if engine.recorded else skim.scores(engine, endpointer, start)
+        if rough and engine.typed.closest_urgent(rough, SKIM_NATS) is None:
+            return None
+        skim.replace(sound := engine.hear(endpointer.between(start, now), start))
+        if (verdict := engine.spot(sound)) is None:
             return None
         is_clear = is_over or verdict.span[1] + CLEAR_STEPS <= now
         return Waking(verdict.commands[0].intent.name, *verdict.span) if is_clear else None
@@ -93,7 +100,7 @@ class WakeStream:
         self._phrases = phrases
         self._converter = Converter(sample_rate)
         self._endpointer = Endpointer(phrases.detector)
-        self._lull = Lull()
+        self._lull, self._skim = Lull(), Skim()
         self._since = 0
 
     def accept(self, audio: Audio) -> list[tuple[str, float]]:
@@ -115,7 +122,9 @@ class WakeStream:
         return found
 
     def _spot(self, is_last: bool) -> list[tuple[str, float]]:
-        if (waking := self._phrases.spot(self._endpointer, self._since, is_last)) is None:
+        if (
+            waking := self._phrases.spot(self._endpointer, self._skim, self._since, is_last)
+        ) is None:
             return []
         self._since = waking.end
         return [(waking.name, waking.end * STEP_S)]
