@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from tests.helpers import EXAMPLE, EXAMPLE_COMMAND, ROOT, write_intents
 from uvplugin import InputError, Recognizer
 from uvplugin.audio.files import read_audio
+from uvplugin.model import PACKAGED
 
 SPEECH = read_audio(EXAMPLE)
 LIGHTS_END = 25_000  # the sample after "set the kitchen lights"
@@ -161,6 +162,6 @@ def test_threads_share_a_recognizer(recognizer):
 def test_a_bad_model_folder_is_named(tmp_path):
     with pytest.raises(InputError, match=r"phones\.onnx: expected an ONNX model"):
         Recognizer(ROOT / "intents", model=tmp_path)
-    (tmp_path / "phones.onnx").symlink_to(ROOT / "uvplugin/model/phones.onnx")
+    (tmp_path / "phones.onnx").symlink_to(PACKAGED / "phones.onnx")
     with pytest.raises(InputError, match=r"verifier\.npz: expected"):
         Recognizer(ROOT / "intents", model=tmp_path)

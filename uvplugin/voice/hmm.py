@@ -37,7 +37,7 @@ def train_hmm(
     n_states, width = means.shape
     closing = np.eye(1, width + 1, width) * _FAR
     rows = np.vstack([part for s in sequences for part in (np.pad(s, ((0, 0), (0, 1))), closing)])
-    spread = np.append(np.vstack(sequences).var(axis=0), 1.0)
+    spread = np.concatenate([np.vstack(sequences).var(axis=0), [1.0]])
     moves = sum(odds * np.eye(n_states + 1, k=k) for k, odds in enumerate((0.45, 0.5, 0.05)))
 
     # The built-in start ignores time order, and a state without frames would turn into NaN.

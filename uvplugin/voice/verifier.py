@@ -35,9 +35,7 @@ class VoiceVerifier(NamedTuple):
         """That the matched sound is the phrase. With ``any_tone``, pitch is never against it."""
         values = self._values(evidence)
         if any_tone:
-            is_tone = np.char.startswith(self.names, "pitch") | np.char.startswith(
-                self.names, "voicing"
-            )
+            is_tone = [name.startswith(("pitch", "voicing")) for name in self.names.tolist()]
             values = np.where(is_tone, np.maximum(values, self.usual), values)
         weights = self.inside if inside else self.alone
         return of_all(*np.append(values, 1) @ weights)
