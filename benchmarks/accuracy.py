@@ -2,7 +2,6 @@
 
 import argparse
 import itertools
-import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -24,9 +23,7 @@ N_BINS = 10
 
 @dataclass(frozen=True)
 class Trial(evaluation.Trial):
-    cpu_s: float
     peer: Meaning | None
-    peer_cpu_s: float
 
 
 def run(data: Path, name: str, snr_db: int | None, peer_every: int) -> list[Trial]:
@@ -37,19 +34,9 @@ def run(data: Path, name: str, snr_db: int | None, peer_every: int) -> list[Tria
     for index, clip in enumerate(read_manifest(data / name / "manifest.tsv")):
         samples = read_audio(clip.path)
         samples = samples if snr_db is None else mixed(samples, noise, snr_db, rng)
-        began, verdict = time.process_time(), recognizer.verdict([samples])
-        between = time.process_time()
+        verdict = recognizer.verdict([samples])
         peer = sphinx(samples) if peer_every and index % peer_every == 0 else None
-        trials.append(
-            Trial(
-                clip,
-                verdict.result,
-                verdict.check,
-                between - began,
-                peer,
-                time.process_time() - between,
-            )
-        )
+        trials.append(Trial(clip, verdict.result, verdict.check, peer))
     return trials
 
 
@@ -150,7 +137,7 @@ def main() -> None:
     rows["barista, 6 to 24 dB"] = [t for snr_db in SNRS_DB for t in runs["barista", snr_db]]
     headings = ["Right", "Wrong", "Missed", "False accepts"]
     print_table(
-        ["Set", *headings, "Calibration", "Of slots", *headings, "CPU s", "PocketSphinx's"],
+        ["Set", *headings, "Calibration", "Of slots", *headings],
         (
             [
                 *(title, *cells([trial.outcome for trial in trials])),
@@ -159,8 +146,6 @@ def main() -> None:
                     for p in (of_commands(trials), of_slots(trials))
                 ),
                 *cells(peer_outcomes(trials)),
-                f"{sum(t.cpu_s for t in trials if t.peer):.1f}",
-                f"{sum(t.peer_cpu_s for t in trials):.1f}",
             ]
             for title, trials in rows.items()
         ),

@@ -1,8 +1,10 @@
 import json
+import os
 import shutil
 import signal
 import subprocess
 import sys
+import types
 
 import numpy as np
 import pytest
@@ -11,6 +13,7 @@ import soundfile
 from tests.helpers import EXAMPLE, EXAMPLE_COMMAND, ROOT, json_lines, uvplugin, virtual_microphone
 from uvplugin import Recognizer
 from uvplugin.audio.files import read_audio
+from uvplugin.cli import batch
 
 INTENTS = ("--intents", ROOT / "intents")
 SPEECH = read_audio(EXAMPLE)
@@ -44,6 +47,26 @@ def test_many_files_come_in_their_own_order_with_their_own_results(tmp_path):
     assert json_lines(done.stdout) == [
         recognizer.recognize(tmp_path / file).to_dict() | {"file": str(file)} for file in files
     ]
+
+
+@pytest.mark.parametrize(("stop", "status"), [("SIGINT", 130), ("SIGKILL", -9)])
+def test_no_worker_outlives_the_program(tmp_path, stop, status):
+    soundfile.write(tmp_path / "long.wav", np.tile(SPEECH[::-1], 100), 16000)
+    files = [EXAMPLE, *["long.wav"] * 999]
+    command = [sys.executable, "-m", "uvplugin", "recognize", *INTENTS, *files]
+    pipes = dict.fromkeys(("stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen(command, cwd=tmp_path, start_new_session=True, **pipes) as process:
+        assert b"accept" in process.stdout.readline()
+        (os.killpg if stop == "SIGINT" else os.kill)(process.pid, getattr(signal, stop))
+        # The pipes end only when every process that holds them has.
+        assert (process.communicate(timeout=60)[1], process.returncode) == (b"", status)
+
+
+def test_threads_stand_in_where_there_is_no_fork(monkeypatch):
+    recognizer = Recognizer(ROOT / "intents")
+    monkeypatch.setattr(batch, "sys", types.SimpleNamespace(platform="darwin"))
+    with batch.judging(recognizer, [ROOT / "absent.wav", EXAMPLE]) as (absent, example):
+        assert ("No such file" in str(absent), example.result.accepted) == (True, True)
 
 
 def test_init_writes_a_starter_that_works_and_replaces_nothing(tmp_path):

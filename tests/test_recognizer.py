@@ -9,10 +9,11 @@ import soxr
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.helpers import EXAMPLE, EXAMPLE_COMMAND, ROOT, write_intents
+from tests.helpers import EXAMPLE, EXAMPLE_COMMAND, ROOT, judged, write_intents
 from uvplugin import InputError, Recognizer
 from uvplugin.audio.files import read_audio
 from uvplugin.model import PACKAGED
+from uvplugin.verdict import contenders, foremost
 
 SPEECH = read_audio(EXAMPLE)
 LIGHTS_END = 25_000  # the sample after "set the kitchen lights"
@@ -165,3 +166,16 @@ def test_a_bad_model_folder_is_named(tmp_path):
     (tmp_path / "phones.onnx").symlink_to(PACKAGED / "phones.onnx")
     with pytest.raises(InputError, match=r"verifier\.npz: expected"):
         Recognizer(ROOT / "intents", model=tmp_path)
+
+
+@pytest.fixture(scope="module")
+def verdicts(recognizer):
+    texts = ["turn on the lights", "turn off the lights", "pause the music", "help me", "good day"]
+    return [judged(recognizer, text) for text in [*texts, "oh dear help me up", "turn on the"]]
+
+
+@given(order=st.lists(st.integers(0, 6), max_size=9))
+def test_a_long_clip_keeps_few_verdicts_and_comes_to_the_same(verdicts, order):
+    found = [verdicts[at] for at in order]
+    assert len(kept := contenders(found)) <= 3
+    assert foremost(kept).result == foremost(found).result

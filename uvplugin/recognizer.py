@@ -38,7 +38,7 @@ from uvplugin.stream.patience import Patience
 from uvplugin.stream.results import Stream
 from uvplugin.stream.verdicts import Verdicts
 from uvplugin.stream.wake import WakePhrases
-from uvplugin.verdict import Verdict, foremost
+from uvplugin.verdict import Verdict, contenders, foremost
 from uvplugin.voice.takes import MARGIN_S, MAX_FILE_S, SilenceError, read_clip
 from uvplugin.yamlnode import one_of
 
@@ -123,15 +123,12 @@ class Recognizer:
 
     def recognize_blocks(self, blocks: Iterable[Audio], sample_rate: int = SAMPLE_RATE) -> Result:
         """One result for a clip that comes in pieces: the one that matters most among its own."""
-        return self.verdict(blocks, sample_rate, keeps_evidence=False).result
+        return self.verdict(blocks, sample_rate).result
 
-    def verdict(
-        self, blocks: Iterable[Audio], sample_rate: int = SAMPLE_RATE, keeps_evidence: bool = True
-    ) -> Verdict:
-        """The evidence takes memory for as long as the clip goes on."""
+    def verdict(self, blocks: Iterable[Audio], sample_rate: int = SAMPLE_RATE) -> Verdict:
+        """That result, with its grounds."""
         stream = Verdicts(lambda: self.setup, sample_rate, is_clip=True)
-        verdicts = (verdict.placed(self.area) for verdict in stream.through(blocks))
-        kept = [v if keeps_evidence else v._replace(evidence=None, belief=None) for v in verdicts]
+        kept = contenders(verdict.placed(self.area) for verdict in stream.through(blocks))
         return foremost(kept, stream.time_s)
 
     def correct(

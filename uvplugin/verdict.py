@@ -3,7 +3,7 @@
 import copy
 import dataclasses
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -140,6 +140,17 @@ class Verdict(NamedTuple):
         slots = copy.deepcopy(command.slots) if self.result.accepted else {}
         result = dataclasses.replace(self.result, slots=slots, candidates=candidates)
         return self._replace(result=result, commands=(command, *self.commands[1:]))
+
+
+def contenders(verdicts: Iterable[Verdict]) -> list[Verdict]:
+    """All that ``foremost`` needs of them, so that a long clip takes no more memory."""
+    best: list[Verdict] = []
+    accepted: dict[str, Verdict] = {}
+    for verdict in verdicts:
+        best = [max([*best, verdict], key=_importance)]
+        if verdict.result.accepted and len(accepted) < 2:
+            accepted.setdefault(verdict.commands[0].meaning, verdict)
+    return [*accepted.values(), *best]
 
 
 def foremost(verdicts: Sequence[Verdict], time_s: float = 0.0) -> Verdict:

@@ -42,7 +42,7 @@ def run(args: argparse.Namespace) -> int:
                 with aside():
                     report(outcome)
                 continue
-            trials.append(trial := Trial(clip, outcome.verdict.result, outcome.verdict.check))
+            trials.append(trial := Trial(clip, outcome.result, outcome.check))
             tally.add(clip, trial.outcome, outcome.duration_s)
             if trial.is_error and not args.json:
                 with aside():

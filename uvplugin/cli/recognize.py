@@ -24,6 +24,6 @@ def run(args: argparse.Namespace) -> int:
                 report(outcome)
                 status = 1
             else:
-                result = dataclasses.replace(outcome.verdict.result, file=file)
+                result = dataclasses.replace(outcome.result, file=file)
                 print(result.to_json() if args.json else f"{file}: {describe(result)}", flush=True)
     return status

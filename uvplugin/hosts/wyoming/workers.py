@@ -6,14 +6,14 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
-from uvplugin.cores import n_threads
+from uvplugin.cores import n_workers
 
 Outcome = TypeVar("Outcome")
 
 
 class Workers(ThreadPoolExecutor):
     def __init__(self) -> None:
-        super().__init__(max(n_threads(), 2))  # the fast lane may hold one
+        super().__init__(max(n_workers(), 2))  # the fast lane may hold one
         self._fast_lane = threading.Lock()
 
     def do(self, job: Callable[[], Outcome], is_ahead: bool) -> Outcome:
