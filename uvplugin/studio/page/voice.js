@@ -11,10 +11,10 @@ byId("take").onsubmit = reportingTo("take-status", async () => {
   try {
     const take = await call("POST", "takes", { command: byId("take-command").value, text: byId("take-text").value });
     say(`Saved. Takes for ${take.command}: ${take.n_takes}.`, ...take.notes.map((note) => `Note: ${note}.`));
-    await showStored();
   } finally {
     byId("record").ariaDisabled = null;
   }
+  await showStored();
 });
 
 addEventListener("recording", () => {
