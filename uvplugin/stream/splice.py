@@ -35,11 +35,8 @@ class Splicer:
         if self._talk is None or self._talk[0] is not engine or not _is_plain(utterance):
             return None
         known = self._talk[1]
-        if (
-            not 0
-            <= (n_before := utterance.first_step - known.first_step)
-            <= known.phones.spikes()[0]
-        ):
+        n_before = utterance.first_step - known.first_step
+        if not 0 <= n_before <= known.phones.spikes()[0]:
             return None
         n_known = len(known.phones.ctc) - n_before
         old, new = np.split(log_mels, [STRIDE * n_known])
