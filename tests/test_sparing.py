@@ -24,7 +24,6 @@ from uvplugin.stream.lull import STEADY_HELD_S, Lull
 from uvplugin.stream.wake import WakePhrases, WakeStream
 
 WALK = trimmed(spoken("what a lovely morning it is for a walk"))
-CALL = trimmed(spoken("oh dear somebody help me i am on the floor"))
 PAUSE = np.zeros(6400, np.float32)
 
 
@@ -99,17 +98,13 @@ def test_a_clip_with_pauses_is_heard_once(recognizer, lengths):
     assert len(lengths["run"]) == 1
 
 
-def test_talk_that_goes_on_is_not_heard_again_from_its_start(recognizer, lengths):
+@pytest.mark.parametrize("is_urgent", [False, True])
+def test_talk_is_heard_again_from_its_start_only_for_a_call_for_help(tmp_path, lengths, is_urgent):
+    intents = {"Do": {"urgent": is_urgent, "data": [{"sentences": ["turn on the fan"]}]}}
+    recognizer = Recognizer(write_intents(tmp_path, intents=intents))
     samples = np.concatenate([WALK, PAUSE, WALK, PAUSE, PAUSE, PAUSE])
     assert [result.reason for result in recognizer.listen(blocks(samples))] == ["not_a_command"]
-    assert max(lengths["run"]) < 2 * len(WALK) / 160
-
-
-def test_a_call_for_help_after_such_talk_is_found_on_the_whole(recognizer, lengths):
-    samples = np.concatenate([WALK, PAUSE, CALL * (WALK.max() / CALL.max() / 1.5), PAUSE, PAUSE])
-    [result] = recognizer.listen(blocks(np.pad(samples, (0, 16000))))
-    assert (result.decision, result.candidates[0].text) == ("ask", "somebody help me")
-    assert lengths["run"][-1] > (len(WALK) + len(CALL)) / 160
+    assert (max(lengths["run"]) > 2 * len(WALK) / 160) == is_urgent
 
 
 def test_an_ear_that_is_dropped_in_mid_speech_needs_no_collector(recognizer):

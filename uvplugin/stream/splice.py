@@ -27,7 +27,8 @@ class Splicer:
     def note(self, engine: Engine, verdict: Verdict) -> None:
         assert verdict.evidence is not None
         sound, utterance = verdict.evidence
-        if _is_far(verdict) and _is_plain(utterance):
+        # Splicing would lose about one in a hundred calls for help that lie inside talk.
+        if not engine.has_urgent and _is_far(verdict) and _is_plain(utterance):
             self._talk = engine, sound
 
     def talk(self, engine: Engine, log_mels: Frames, utterance: Utterance) -> Verdict | None:
