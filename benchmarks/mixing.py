@@ -45,3 +45,8 @@ def chatter(data: Path, every: int = 1) -> list[Samples]:
 def pcm(samples: Samples) -> bytes:
     """As hosts send it: s16le."""
     return (np.clip(samples, -1, 1) * 32767).astype("<i2").tobytes()
+
+
+def hiss(rng: np.random.Generator, n_samples: int) -> Samples:
+    """A quiet room, at -60 dB."""
+    return rng.normal(0, 1e-3, n_samples).astype(np.float32)

@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 import yaml
 
-from benchmarks.mixing import levelled, trimmed
+from benchmarks.mixing import levelled, pcm, trimmed
 from uvplugin.acoustic.endpointer import Utterance
 from uvplugin.acoustic.imagined import clear_scores
 from uvplugin.acoustic.sound import Sound
@@ -111,9 +111,7 @@ def virtual_microphone(folder, samples):
     """The environment in which ALSA's only input plays these samples, then silence."""
     if sys.platform != "linux" or not importlib.util.find_spec("pyaudio"):
         lacking("PyAudio on Linux")
-    (raw := folder / "in.raw").write_bytes(
-        (samples * 32767).astype("<i2").tobytes() + bytes(200_000)
-    )
+    (raw := folder / "in.raw").write_bytes(pcm(samples) + bytes(200_000))
     (config := folder / "alsa.conf").write_text(
         'pcm.!default { type file; slave.pcm { type null }; file "/dev/null"; '
         f'infile "{raw}"; format "raw" }}'

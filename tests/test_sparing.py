@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from benchmarks import mixing
 from benchmarks.mixing import pcm, trimmed
 from tests.helpers import ROOT, spoken, write_intents
 from tests.voices import SPEECH
@@ -52,7 +53,7 @@ def lengths(monkeypatch):
 
 
 def hiss(n_samples):
-    return np.random.default_rng(0).normal(0, 1e-3, n_samples).astype(np.float32)
+    return mixing.hiss(np.random.default_rng(0), n_samples)
 
 
 def blocks(samples, size=640):

@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks.mixing import pcm
+from benchmarks.mixing import hiss, pcm
 from benchmarks.report import print_table
 from benchmarks.sound_server import sound_server
 from benchmarks.speed.bench import BLOCK_SAMPLES, EXAMPLE, STARTER, Bench, blocks
 from benchmarks.speed.process import PROGRAM, cpu_s, megabytes
 from benchmarks.speed.served import Served
-from uvplugin.audio import SAMPLE_RATE, Samples
+from uvplugin.audio import SAMPLE_RATE
 from uvplugin.audio.files import read_audio
 
 SETTLING_S = 4
@@ -23,7 +23,7 @@ LISTEN = [*PROGRAM, "listen", f"--intents={STARTER}"]
 
 def quiet_room(bench: Bench) -> None:
     n_seconds = bench.scaled(40)
-    room = _hiss(np.random.default_rng(bench.seed), (n_seconds + 2 * SETTLING_S) * SAMPLE_RATE)
+    room = hiss(np.random.default_rng(bench.seed), (n_seconds + 2 * SETTLING_S) * SAMPLE_RATE)
 
     def share(pid: int, wait: Callable[[int], None]) -> float:
         wait(SETTLING_S)
@@ -67,7 +67,7 @@ def hours(bench: Bench) -> None:
     rng, total_s = np.random.default_rng(bench.seed), bench.scaled(2 * 3600)
     clips = [*bench.clips("barista", 200), *bench.clips("chatter", 200)]
     clips += [read_audio(EXAMPLE)] * bench.scaled(40)
-    audios = [pcm(np.pad(clip, (0, len(clip))) + _hiss(rng, 2 * len(clip))) for clip in clips]
+    audios = [pcm(np.pad(clip, (0, len(clip))) + hiss(rng, 2 * len(clip))) for clip in clips]
     shares = (1 / 8, 1 / 2, 1)
 
     def weights(pid: int, feed: Callable[[bytes], object]) -> Iterator[float]:
@@ -93,11 +93,6 @@ def hours(bench: Bench) -> None:
             for name, sizes in (("`listen`, starter", listening), ("`serve`, the house", serving))
         ),
     )
-
-
-def _hiss(rng: np.random.Generator, n_samples: int) -> Samples:
-    """At -60 dB."""
-    return rng.normal(0, 1e-3, n_samples).astype(np.float32)
 
 
 @contextlib.contextmanager

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from benchmarks.mixing import pcm
+from benchmarks.mixing import hiss, pcm
 from benchmarks.report import print_table
 from benchmarks.speed.bench import Bench, duration
 from uvplugin.audio import SAMPLE_RATE, Samples
@@ -41,7 +41,7 @@ def plugins(bench: Bench) -> None:
         "Wake word": lambda chunks: list(map(wake.update, chunks)),
         "Voice detector": lambda chunks: list(map(detector.is_silence, chunks)),
     }
-    quiet = np.random.default_rng(bench.seed).normal(0, 1e-3, 10 * SAMPLE_RATE).astype(np.float32)
+    quiet = hiss(np.random.default_rng(bench.seed), 10 * SAMPLE_RATE)
     inputs = {"Quiet": [quiet], "Orders": bench.clips("barista", 20), "Chatter": [bench.talk(60)]}
     rows = [[name, *(_cost(job, clips) for clips in inputs.values())] for name, job in jobs.items()]
     stt.shutdown()

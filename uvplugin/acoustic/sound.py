@@ -45,14 +45,15 @@ class Sound(NamedTuple):
         voice = self.voice and self.voice.between(start, end)
         return Sound(self.phones.between(start, end), voice, self.first_step + start)
 
-    def then(self, other: "Sound") -> "Sound":
-        phones = PhoneScores._make(map(np.concatenate, zip(self.phones, other.phones, strict=True)))
+    def spliced(self, later: "Sound", start: int, seam: int) -> "Sound":
+        """This from the stream's step ``start``, and ``later`` from the step ``seam``."""
+        old = self.between(start - self.first_step, seam - self.first_step)
+        new = later.between(seam - later.first_step, len(later.phones.ctc))
+        phones = PhoneScores._make(map(np.concatenate, zip(old.phones, new.phones, strict=True)))
         voice = None
-        if self.voice and other.voice:
-            voice = VoiceFrames._make(
-                map(np.concatenate, zip(self.voice, other.voice, strict=True))
-            )
-        return Sound(phones, voice, self.first_step)
+        if old.voice and new.voice:
+            voice = VoiceFrames._make(map(np.concatenate, zip(old.voice, new.voice, strict=True)))
+        return Sound(phones, voice, start)
 
     def repeating(self, steps: NDArray[np.intp]) -> "Sound":
         voice = self.voice and VoiceFrames(*(values[steps] for values in self.voice))

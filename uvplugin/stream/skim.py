@@ -20,8 +20,7 @@ class Skim:
         if (seam := now - MIN_STEPS + CONTEXT_STEPS) > known.first_step + len(known.phones.ctc):
             return None
         new = engine.hear(endpointer.between(now - MIN_STEPS, now), now - MIN_STEPS)
-        old = known.between(start - known.first_step, seam - known.first_step)
-        self._sound = old.then(new.between(CONTEXT_STEPS, MIN_STEPS))
+        self._sound = known.spliced(new, start, seam)
         return self._sound.phones
 
     def replace(self, sound: Sound) -> None:

@@ -45,8 +45,7 @@ class Splicer:
             return None
         start = n_known - 2 * CONTEXT_STEPS
         rest = engine.hear(log_mels[STRIDE * start :], utterance.first_step + start)
-        sound = known.between(n_before, n_before + start + CONTEXT_STEPS)
-        sound = sound.then(rest.between(CONTEXT_STEPS, len(rest.phones.ctc)))
+        sound = known.spliced(rest, utterance.first_step, rest.first_step + CONTEXT_STEPS)
         self.note(engine, verdict := engine.judge(sound, utterance))
         return verdict if _is_far(verdict) else None
 
