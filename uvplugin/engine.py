@@ -48,6 +48,7 @@ class Engine:
         self.typed = TypedCommands(vocabulary, bundle.verifier, is_active)
         self.recordings = self.typed.recordings
         self.has_urgent = self.typed.spotter is not None
+        self.has_calls = any(intent.call for intent in vocabulary.intents.values())
         self.recorded = None
         if self.recordings:
             words = list(map(bundle.words.word, self.recordings))

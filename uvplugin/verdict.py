@@ -105,6 +105,10 @@ class Verdict(NamedTuple):
     def is_urgent(self) -> bool:
         return self.result.decision != "reject" and bool(self.commands[0].intent.urgent)
 
+    @property
+    def is_call(self) -> bool:
+        return self.is_urgent and bool(self.commands[0].intent.call)
+
     def withheld(self, decision: Decision, reason: Reason, check: Check) -> "Verdict":
         return self._replace(result=self.result.withheld(decision, reason), check=check)
 

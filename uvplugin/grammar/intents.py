@@ -18,6 +18,8 @@ Risk = Literal["low", "normal", "high"]
 RISKS: tuple[Risk, ...] = ("low", "normal", "high")
 DEFAULT_GROUP = "default"
 YES, NO = ANSWERS = ("AnswerYes", "AnswerNo")  # intents that answer a question, and are no commands
+CALL = "CallForHelp"  # a call for help without being marked as one
+WITHDRAWAL, ARRIVAL = ENDS_OF_CALL = ("CancelHelp", "HelpArrived")  # these always ask first
 
 
 @dataclass(frozen=True)
@@ -80,6 +82,7 @@ class Intent:
     risk: Risk | None = None
     confirm: bool | None = None
     urgent: bool | None = None
+    call: bool | None = None
     group: str | None = None
     question: str | None = None
     typed: list[str] = field(default_factory=list)  # its templates, as they were written

@@ -15,7 +15,9 @@ from uvplugin.grammar.home import Home, name_key
 from uvplugin.grammar.home_lists import add_home_lists
 from uvplugin.grammar.intents import (
     ANSWERS,
+    CALL,
     DEFAULT_GROUP,
+    ENDS_OF_CALL,
     RISKS,
     Block,
     Conditions,
@@ -128,6 +130,11 @@ class _Reader:
                 add(given.lacks(f"expected the key 'data' for {name}, here or in another file"))
         for name in ANSWERS:
             vocabulary.intents.pop(name, None)
+        for intent in vocabulary.intents.values():
+            if intent.call or (intent.name == CALL and False not in (intent.call, intent.urgent)):
+                intent.call = intent.urgent = True
+            if intent.name in ENDS_OF_CALL:
+                intent.confirm = True
         groups = {DEFAULT_GROUP, *filter(None, (i.group for i in vocabulary.intents.values()))}
         for name, node in self._groups.items():
             if name not in groups:
@@ -171,6 +178,9 @@ class _Reader:
                 wanted = f"expected the same {key} for {name} in every file"
                 self._mistakes.add(fields.nodes[key].error(wanted))
             setattr(intent, key, value)
+            if key in ("call", "urgent") and intent.call and intent.urgent is False:
+                wanted = f"expected no 'urgent: false' for {name}, as a call for help is urgent"
+                self._mistakes.add(fields.nodes[key].error(wanted))
         first = self._without_data.setdefault(name, fields.node)
         self._without_data[name] = None if "data" in fields else first
         blocks = []

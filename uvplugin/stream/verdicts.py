@@ -24,8 +24,8 @@ class Verdicts:
     """Audio in, verdicts out. They do not depend on how the audio is cut into chunks.
 
     Speech from a start to an end, in seconds of the stream, for which ``is_unwanted`` holds is
-    passed over. A clip, unlike live sound, loses nothing by making sure that no more words follow a
-    command. No wake phrase is needed for the first ``awake_s``.
+    passed over, unless it holds a call for help. A clip, unlike live sound, loses nothing by making
+    sure that no more words follow a command. No wake phrase is needed for the first ``awake_s``.
     """
 
     def __init__(
@@ -182,12 +182,11 @@ class Verdicts:
     def _urgent_in(self, utterance: Utterance, end: int) -> list[Verdict]:
         """In the talk before a wake phrase or a nearer voice, which is else left unjudged."""
         before = dataclasses.replace(utterance, speech_end=end, cut_end=True)
-        if end - utterance.speech_start < OTHER_STEPS // 2 or self._passes_over(before):
-            return []
-        if not self._setup().engine.has_urgent:
+        if end - utterance.speech_start < OTHER_STEPS // 2 or not self._setup().engine.has_urgent:
             return []
         verdict = self._hearer.verdict(self._endpointer.between(before.first_step, end), before)
-        return self._released(verdict, before, self._endpointer.time_s) if verdict.is_urgent else []
+        counts = verdict.is_call or (verdict.is_urgent and not self._passes_over(before))
+        return self._released(verdict, before, self._endpointer.time_s) if counts else []
 
     def _passes_over(self, utterance: Utterance) -> bool:
         return self._is_unwanted(utterance.speech_start * STEP_S, utterance.speech_end * STEP_S)
@@ -199,6 +198,10 @@ class Verdicts:
             if self._is_clip and endpointer.pause_steps >= (wanted := self._wanted_pause(look)):
                 time_s = time_after(utterance.speech_end + math.ceil(wanted))  # as live sound would
             verdicts = self._released(look.verdict(), utterance, time_s)
+        elif (
+            self._setup().engine.has_calls and (heard := self._look_at(utterance).verdict()).is_call
+        ):
+            verdicts = self._released(heard, utterance, time_s)
         self._look = None
         return verdicts
 
@@ -206,7 +209,7 @@ class Verdicts:
         assert verdict.evidence is not None
         near = verdict.evidence[1]
         verdicts = self._urgent_in(around, near.speech_start)
-        if not self._passes_over(near):
+        if not self._passes_over(near) or verdict.is_call:
             verdicts += self._released(verdict, near, self._endpointer.time_s)
         self._look = None
         self._talked_to = near.speech_end
