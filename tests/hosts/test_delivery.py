@@ -2,9 +2,13 @@ import threading
 import time
 from types import SimpleNamespace
 
+import pytest
+
 from uvplugin import Result
-from uvplugin.hosts import delivery
-from uvplugin.hosts.delivery import Message, Outbox, UnconfirmedError
+from uvplugin.hosts import message as messages
+from uvplugin.hosts.message import ORDINARY_LIFE_S, Message
+from uvplugin.hosts.outbox import MAX_WAITING, Outbox
+from uvplugin.hosts.recipient import UnconfirmedError
 
 
 def message(urgent=False, age_s=0, name="Go"):
@@ -18,27 +22,22 @@ def flaky(errors):
         if len(outbox.attempts) <= len(errors):
             raise errors[len(outbox.attempts) - 1]
 
-    outbox = Outbox("bus", send, lambda: outbox.alarms.append(True))
-    outbox.attempts, outbox.alarms = [], []
+    outbox = Outbox(SimpleNamespace(name="bus", send=send, is_slow=False))
+    outbox.attempts = []
     return outbox
 
 
-def test_an_urgent_command_is_retried_with_one_id_and_an_alarm(caplog):
+@pytest.mark.parametrize("urgent", [False, True])
+def test_a_command_that_is_no_call_is_retried_but_never_doubled(urgent):
     outbox = flaky([OSError("down"), UnconfirmedError("lost")])
-    outbox.post(call := message(urgent=True, age_s=100))
-    assert (outbox.close(), outbox.attempts, outbox.alarms) == (0, [call] * 3, [True])
-    assert "\abus: urgent Go not delivered" in caplog.text
+    outbox.post(message(urgent))
+    assert (outbox.close(), len(outbox.attempts)) == (1, 2)
 
 
-def test_an_ordinary_command_is_retried_but_never_doubled():
-    outbox = flaky([OSError("down"), UnconfirmedError("lost")])
-    outbox.post(message())
-    assert (outbox.close(), len(outbox.attempts), outbox.alarms) == (1, 2, [])
-
-
-def test_an_ordinary_command_is_never_sent_late(caplog):
+@pytest.mark.parametrize("urgent", [False, True])
+def test_a_command_that_is_no_call_is_never_sent_late(caplog, urgent):
     outbox = flaky([])
-    outbox.post(message(age_s=delivery.ORDINARY_LIFE_S + 1))
+    outbox.post(message(urgent, age_s=ORDINARY_LIFE_S + 1))
     assert (outbox.close(), outbox.attempts) == (1, [])
     assert "gave up on Go" in caplog.text
 
@@ -51,14 +50,16 @@ def test_retries_keep_the_order_and_a_bug_loses_one_command_only():
     assert [one.result.intent for one in outbox.attempts] == ["Bad", "Bad", "On", "Off"]
 
 
-def test_the_queue_is_bounded_and_keeps_a_call_for_help(monkeypatch):
-    monkeypatch.setattr(delivery, "ORDINARY_LIFE_S", 1000)
+def test_the_queue_is_bounded(monkeypatch):
+    monkeypatch.setattr(messages, "ORDINARY_LIFE_S", 1000)
     awake, sent = threading.Event(), []
-    outbox = Outbox("bus", lambda one: awake.wait() and sent.append(one.result.intent), print)
+
+    def send(one):
+        awake.wait()
+        sent.append(one.intent)
+
+    outbox = Outbox(SimpleNamespace(name="bus", send=send, is_slow=False))
     for _ in range(300):
         outbox.post(message())
-    for _ in range(300):
-        outbox.post(message(urgent=True, name="Help"))
     awake.set()
-    assert outbox.close() == 300 - delivery.MAX_WAITING
-    assert sent == ["Go"] * delivery.MAX_WAITING + ["Help"]
+    assert (outbox.close(), sent) == (300 - MAX_WAITING, ["Go"] * MAX_WAITING)

@@ -401,8 +401,8 @@ def test_listen_asks_through_a_media_player_and_ignores_other_announcements(ha, 
 
 def test_a_call_for_help_needs_a_taker_and_a_slow_script_runs_once(ha, folder, tmp_path):
     (variant(folder, tmp_path, "", "") / "intents/own.yaml").write_text(
-        "intents:\n  Slow: {urgent: true, data: {sentences: stop}}\n"
-        "  Unknown: {urgent: true, data: {sentences: help me}}"
+        "intents:\n  Slow: {call: true, data: {sentences: stop}}\n"
+        "  Unknown: {call: true, data: {sentences: help me}}"
     )
     with ha.events("house_slow") as slow, listen(tmp_path) as program:
         program.hear(spoken("stop"), spoken("help me"))

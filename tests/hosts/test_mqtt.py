@@ -123,7 +123,7 @@ def test_zero_and_false_arrive_as_they_are(broker, folder):
 def test_real_speech_arrives_once_across_a_restart_of_the_broker(broker, folder, real):
     (folder / "intents/real.yaml").write_text(
         "intents:\n  A: {data: {sentences: alexa}}\n  B: {data: {sentences: jarvis}}\n"
-        "  C: {data: {sentences: computer}}"
+        "  C: {data: {sentences: computer}}\n  Help: {call: true}"
     )
     with listen(folder) as program:
         program.hear(real("chatter"), real("alexa"))

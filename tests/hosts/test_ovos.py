@@ -25,7 +25,7 @@ intents:
   LightsOn: {data: [{sentences: ["{name} on"], slots: {level: 0}}]}
   Open: {risk: high, data: [{sentences: ["computer go", "unlock the front door"]}]}
   Silence: {group: ringing, data: [{sentences: ["stop"]}]}
-  Help: {urgent: true, data: [{sentences: ["help me"]}]}
+  Help: {call: true, data: [{sentences: ["help me"]}]}
 groups: {ringing: off}
 lists: {name: {values: [smart mirror]}}
 """
