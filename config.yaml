@@ -15,6 +15,9 @@ intents: intents
 # A part of the microphone's name, or its number. The default is the system's input.
 # microphone: USB
 
+# Where that microphone is. A call for help names this room.
+# area: bedroom
+
 # A program that speaks the questions, given on its standard input, and the wait for an answer.
 # say: espeak-ng --stdin
 # answer_seconds: 6
@@ -25,6 +28,15 @@ intents: intents
 #   mqtt: {url: "mqtt://127.0.0.1:1883"}
 #   home_assistant: {url: "http://127.0.0.1:8123", token: {file: ha-token}}
 #   wyoming: {uri: "tcp://127.0.0.1:10300"}
+#   notify: [{file: contact}]
+#   webhook: {url: "http://127.0.0.1:8080/voice"}
+#   run: {LightsOn: [./lights, "on", "{area}"]}
+
+# Send a call for help again until someone acknowledges it. See docs/calls.md.
+# acknowledge: {repeats: 3, seconds: 180, second_contact: {file: second-contact}}
+
+# A URL that is fetched every minute, for a monitor that tells you when that stops.
+# heartbeat: {file: heartbeat-url}
 
 # A folder with another phone model and its verifier. The default is the packaged one.
 # model: my-model

@@ -21,7 +21,7 @@ from uvplugin.live.host_speech import HostSpeech
 from uvplugin.live.question import Question, Reply
 
 ROOT = Path(__file__).parent.parent
-STAKES = ("confirm: true", "risk: high", "urgent: true")
+STAKES = ("confirm: true", "risk: high", "call: true")
 WAIT_S = 6.0
 
 
@@ -75,8 +75,8 @@ def _outcomes(data: Path, recognizer: Recognizer, pause_s: int) -> Iterator[Outc
     ear, dialogue = Ear(recognizer, speech := HostSpeech()), Dialogue(recognizer, speech, WAIT_S)
     for clip in read_manifest(data / "chatter/manifest.tsv"):
         for heard in ear.accept(np.pad(read_audio(clip.path), (0, pause_s * SAMPLE_RATE))):
-            yield dialogue.expire(heard.start)
-            yield dialogue.hear([heard], "Kitchen", heard.decided)
+            yield from dialogue.expire(heard.start)
+            yield from dialogue.hear([heard], "Kitchen", heard.decided)
 
 
 def _kind(outcome: Outcome) -> str:

@@ -46,7 +46,7 @@ def converse(recognizer, said, area=None, gap_s=3):
     dialogue, now, outcomes = Dialogue(recognizer, HostSpeech(), 6), 0, []
     for one in said:
         now += gap_s if isinstance(one, str) else one
-        outcomes.append(dialogue.expire(now))
+        outcomes += dialogue.expire(now)
         if isinstance(one, str):
             scores = list(map(ideal_scores, one.split("/")))
             mixed = (
@@ -54,13 +54,12 @@ def converse(recognizer, said, area=None, gap_s=3):
                 for kind in zip(*scores, strict=True)
             )
             verdict = recognizer.engine.judge(Sound(PhoneScores(*mixed)), Utterance(0, 0))
-            outcomes.append(dialogue.hear([Heard(verdict, now, now, now)], area, now))
+            outcomes += dialogue.hear([Heard(verdict, now, now, now)], area, now)
     return [
         " ".join([o.verdict.result.intent, *map(str, o.verdict.result.slots.values())])
         if isinstance(o, Act)
         else o.text
         for o in outcomes
-        if o
     ]
 
 
@@ -86,7 +85,7 @@ def converse(recognizer, said, area=None, gap_s=3):
         ([ON_OR_OFF, "on"], ["On or off?", "Fan on"]),
         ([ON_OR_OFF, "yes", "on"], ["On or off?"]),
         (["good night", "yes"], ["That has two meanings."]),
-        # Calls for help.
+        # Urgent commands that are no calls for help.
         ([DISTRESS, 9], [URGENT, "Help"]),
         ([DISTRESS, "yes", 9], [URGENT, "Help"]),
         ([DISTRESS, "oh", 9], [URGENT, "Help"]),
@@ -158,7 +157,7 @@ def test_answers_can_be_enrolled_and_are_no_commands(tmp_path):
             *(np.pad(again(a, 7), (0, 16000)) for a in answers),
         ]
         heard = ear.accept(np.concatenate(clips)) + ear.finish()
-        return [isinstance(dialogue.hear([one], None, one.decided), Act) for one in heard]
+        return [Act in map(type, dialogue.hear([one], None, one.decided)) for one in heard]
 
     assert (acts(FIRST), acts(SECOND, FIRST)) == ([False, True], [False] * 3)
 

@@ -1,4 +1,4 @@
-"""Check the intents, this machine's speed, the microphone and each configured host."""
+"""Check the intents, this machine's speed, the microphone, the hosts and calls for help."""
 
 import argparse
 import contextlib
@@ -6,9 +6,8 @@ import itertools
 import json
 import socket
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any, Literal
 
 import numpy as np
 
@@ -19,28 +18,33 @@ from uvplugin.audio.microphone import BLOCK_S, microphone_blocks, microphones
 from uvplugin.cli.arguments import config_of
 from uvplugin.cli.prompts import meter, show_meter
 from uvplugin.config import Config
+from uvplugin.config.direct import Url
 from uvplugin.config.hosts import WyomingSettings
 from uvplugin.errors import InputError
+from uvplugin.grammar.intents import Intent
 from uvplugin.grammar.references import unserved
+from uvplugin.hosts.recipient import Recipient
 from uvplugin.hosts.setup import recognizer_for
+from uvplugin.live.health import Findings, Status
 from uvplugin.recognizer import Recognizer
 
 SAMPLE = Path(audio.__file__).with_name("sample.opus")
 MIN_HEADROOM = 3.0
 FAINT_DB, SILENT_DB = -45.0, -100.0
 
-Status = Literal["ok", "note", "problem"]
-Findings = Iterator[tuple[Status, str]]
-
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--seconds", type=float, default=3.0, metavar="S", help="to show the level for; default 3"
     )
+    parser.add_argument(
+        "--test-call", action="store_true", help="send everyone a call for help, marked as a test"
+    )
 
 
 def run(args: argparse.Namespace) -> int:
-    from uvplugin.hosts.service import host_makers
+    from uvplugin.hosts.calls.checks import routes, send_test_call
+    from uvplugin.hosts.recipients import recipient_makers
 
     config = config_of(args)
     statuses = set()
@@ -51,12 +55,20 @@ def run(args: argparse.Namespace) -> int:
             line = {"check": name, "status": status, "text": text}
             print(json.dumps(line) if args.json else f"{status:<8}{name}: {text}", flush=True)
 
-    check("engine", _engine(config))
+    intents: dict[str, Intent] = {}
+    check("engine", _engine(config, intents))
     # A machine that only serves satellites, or whose host has the microphone, needs none.
     needs_none = (config.hosts.wyoming or config.hosts.ovos) and not config.microphone
     check("microphone", _microphone(config, args.seconds), "note" if needs_none else "problem")
-    for name, make in host_makers(config).items():
-        check(name, _host(make))
+    recipients: list[Recipient] = []
+    for name, make in recipient_makers(config).items():
+        check(name, _recipient(make, recipients))
+    if url := config.heartbeat:
+        check("heartbeat", _heartbeat(url))
+    if intents:
+        check("calls", routes(config, intents.values(), recipients))
+    if args.test_call:
+        check("test call", send_test_call(config))
     if wyoming := config.hosts.wyoming:
         check("wyoming", _wyoming(wyoming))
     return int("problem" in statuses)
@@ -69,9 +81,11 @@ def _guarded(findings: Findings, failure: Status) -> Findings:
         yield failure, str(error).removeprefix("microphone: ")
 
 
-def _engine(config: Config) -> Findings:
+def _engine(config: Config, intents: dict[str, Intent]) -> Findings:
+    """Adds them to ``intents``."""
     recognizer = recognizer_for(config)
     vocabulary = recognizer.engine.vocabulary
+    intents |= vocabulary.intents
     yield "ok", f"{len(recognizer.intents)} intents"
     for note in vocabulary.notes + unserved(vocabulary, stock=True):
         yield "note", note
@@ -112,8 +126,16 @@ def _microphone(config: Config, seconds: float) -> Findings:
         yield "note", f"the loudest sound was {loudest:.0f} dB; if that was speech, {cure} the gain"
 
 
-def _host(make: Callable[[], Any]) -> Findings:
-    yield "ok", make().check()
+def _recipient(make: Callable[[], Recipient], working: list[Recipient]) -> Findings:
+    """Adds it to ``working`` if it is."""
+    yield "ok", (recipient := make()).check()
+    working.append(recipient)
+
+
+def _heartbeat(url: Url) -> Findings:
+    from uvplugin.hosts.watch import check_heartbeat
+
+    yield "ok", check_heartbeat(url)
 
 
 def _wyoming(settings: WyomingSettings) -> Findings:

@@ -6,7 +6,7 @@ import os
 import sys
 
 from uvplugin.cli.arguments import add_input, config_of
-from uvplugin.cli.output import report, show
+from uvplugin.cli.output import report
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,12 +19,13 @@ def run(args: argparse.Namespace) -> int:
     from uvplugin.live import sources
 
     config = config_of(args)
-    is_live = sources.is_live(args.input)
-    with running(config, lambda result: show(result, args.json), hears_hosts=is_live) as run:
+    with running(
+        config, "microphone" if sources.is_live(args.input) else "recording", args.json
+    ) as run:
         service = run.service
         # With no host, whoever reads standard output is taken to read standard error as well.
         is_read = sys.stderr.isatty() or not (
-            service.hosts or config.say or "JOURNAL_STREAM" in os.environ
+            service.dispatch.recipients or config.say or "JOURNAL_STREAM" in os.environ
         )
         room = Room(service, report, is_read, args.input)
         blocks = sources.blocks(args.input, config.microphone, service.health, room.spare_s)

@@ -1,5 +1,6 @@
 """Results and problems, worded for people."""
 
+import contextlib
 import sys
 
 from uvplugin.errors import InputError
@@ -9,7 +10,8 @@ from uvplugin.result import Candidate, Result
 
 def report(problem: object) -> None:
     for one in problem.each if isinstance(problem, InputError) else [problem]:
-        print(f"uvplugin: {one}", file=sys.stderr, flush=True)
+        with contextlib.suppress(OSError):  # a full log must not end the listening
+            print(f"uvplugin: {one}", file=sys.stderr, flush=True)
 
 
 def show(result: Result, as_json: bool) -> None:

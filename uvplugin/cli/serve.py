@@ -1,14 +1,13 @@
 """Be the speech-to-text and intent service of Home Assistant's Assist, over Wyoming."""
 
 import argparse
-import contextlib
 import dataclasses
 
 from uvplugin.cli.arguments import UsageError, config_of
-from uvplugin.cli.output import report, show
-from uvplugin.config.hosts import WYOMING_URI, Address, WyomingSettings
+from uvplugin.cli.output import report
+from uvplugin.config.address import Address
+from uvplugin.config.hosts import WYOMING_URI, WyomingSettings
 from uvplugin.errors import InputError
-from uvplugin.result import Result
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,10 +25,6 @@ def run(args: argparse.Namespace) -> int:
     except ImportError as error:
         raise InputError.lacking("serve", "home-assistant") from error
 
-    def note(result: Result) -> None:
-        with contextlib.suppress(OSError):  # a closed log must not stop the command
-            show(result, args.json)
-
     settings = config.hosts.wyoming or WyomingSettings()
     if args.uri:
         try:
@@ -37,7 +32,7 @@ def run(args: argparse.Namespace) -> int:
         except ValueError as error:
             raise UsageError(f"--uri: {error}") from error
     config = dataclasses.replace(config, hosts=dataclasses.replace(config.hosts, wyoming=settings))
-    with listening_socket(settings) as listener, running(config, note, hears_hosts=False) as run:
+    with listening_socket(settings) as listener, running(config, "satellites", args.json) as run:
         host, port, *_ = listener.getsockname()
         report(f"serving on tcp://{f'[{host}]' if ':' in host else host}:{port}")
         Server(listener, settings, run.service).run()

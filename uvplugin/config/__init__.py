@@ -1,17 +1,17 @@
 """config.yaml. Paths in it are relative to the file."""
 
 import dataclasses
-import shlex
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from uvplugin.config.calls import ACKNOWLEDGE, Acknowledgement
+from uvplugin.config.direct import URL, Url, command_line
 from uvplugin.config.hosts import HOSTS, Hosts
 from uvplugin.errors import Mistakes
 from uvplugin.settings import LIMITS, Settings
 from uvplugin.shapes import FILE, TEXT, Shape, leaf, list_of, number_within, record
 from uvplugin.stream.wake import WAKE_PHRASE
 from uvplugin.yamlfile import parse_yaml, yaml_bytes
-from uvplugin.yamlnode import Node
 
 MAX_ANSWER_SECONDS = 60
 
@@ -26,6 +26,9 @@ class Config:
     say: tuple[str, ...] = ()
     settings: Settings = field(default_factory=Settings)
     hosts: Hosts = field(default_factory=Hosts)
+    acknowledge: Acknowledgement | None = None
+    heartbeat: Url | None = None
+    path: Path | None = field(default=None, compare=False)  # of the file
 
 
 def default_path() -> Path | None:
@@ -39,14 +42,7 @@ def load_config(path: Path) -> Config:
     mistakes.stop()
     given = (setting.name for setting in dataclasses.fields(Settings) if setting.name in fields)
     settings = Settings(**{name: fields.pop(name) for name in list(given)})
-    return Config(**fields, settings=settings)
-
-
-def _command_line(node: Node) -> tuple[str, ...]:
-    try:
-        return tuple(shlex.split(node.text()))
-    except ValueError as error:
-        raise node.expected("a command line with matching quotes") from error
+    return Config(**fields, settings=settings, path=path)
 
 
 def _within_limits(name: str, description: str) -> dict[str, Shape]:
@@ -63,8 +59,10 @@ CONFIG_FILE = record(
         "microphone": TEXT.about("An input's number, or a part of its name"),
         "area": TEXT.about("Where the microphone is"),
         "answer_seconds": number_within(0, MAX_ANSWER_SECONDS).about("How long a question waits"),
-        "say": leaf(_command_line).about("A program that speaks its standard input"),
+        "say": leaf(command_line).about("A program that speaks its standard input"),
         "model": FILE.about("A folder with another model"),
         "hosts": HOSTS.about("Where accepted commands go"),
+        "acknowledge": ACKNOWLEDGE.about("Repeat a call for help until someone acknowledges it"),
+        "heartbeat": URL.about("Fetched every minute, for a monitor that notices when that stops"),
     }
 )

@@ -1,13 +1,21 @@
 """The ``hosts`` section of config.yaml."""
 
 import ipaddress
-import os
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
-from urllib.parse import urlsplit
 
+from uvplugin.config.address import Address
+from uvplugin.config.direct import (
+    NOTIFY,
+    RUN,
+    WEBHOOK,
+    NotifySettings,
+    RunSettings,
+    WebhookSettings,
+)
+from uvplugin.config.secrets import SECRET, Secret
 from uvplugin.shapes import FILE, FLAG, SCALAR, TEXT, Fields, Shape, leaf, list_of, map_of, record
 from uvplugin.yamlnode import Node
 
@@ -16,68 +24,7 @@ MQTT_URL = "mqtt://127.0.0.1:1883"
 HOME_ASSISTANT_URL = "http://127.0.0.1:8123"
 WYOMING_URI = "tcp://127.0.0.1:10300"
 
-_PORTS = {"ws": 80, "wss": 443, "http": 80, "https": 443, "mqtt": 1883, "mqtts": 8883, "tcp": 10300}
-
 Network = ipaddress.IPv4Network | ipaddress.IPv6Network
-
-
-class Address(NamedTuple):
-    url: str
-    host: str
-    port: int
-    is_tls: bool
-    path: str
-
-    @classmethod
-    def parse(cls, url: str, example: str) -> "Address":
-        """The ValueError does not repeat the URL, which may hold a password."""
-        plain, problem = (
-            urlsplit(example).scheme,
-            f"expected a URL like {example}, with no password",
-        )
-        try:
-            parts = urlsplit(url)
-            port = _PORTS.get(parts.scheme, 0) if parts.port is None else parts.port
-            host = (parts.hostname or "").encode("idna").decode()
-        except ValueError:
-            raise ValueError(problem) from None
-        schemes = {plain, f"{plain}s"} & _PORTS.keys()
-        if parts.scheme not in schemes or not host or "@" in parts.netloc or parts.query:
-            raise ValueError(problem)
-        if re.search(r"[^!-~]", host + parts.path) or not (port or plain == "tcp"):
-            raise ValueError(problem)
-        return cls(url, host, port, parts.scheme != plain, parts.path.rstrip("/"))
-
-
-@dataclass(frozen=True)
-class Secret:
-    """Read when it is needed. No message repeats it, or what may be it in the wrong place."""
-
-    source: Node = field(repr=False)
-    is_file: bool
-
-    @classmethod
-    def parse(cls, node: Node) -> "Secret":
-        entries = node.entries() if node.is_mapping else {}
-        if entries.keys() not in ({"env"}, {"file"}):
-            raise node.error("expected {env: VARIABLE} or {file: PATH}, not the secret itself")
-        return cls(next(iter(entries.values()))[1], "file" in entries)
-
-    def read(self) -> str:
-        try:
-            text = (
-                self.source.file().read_text("utf-8-sig")
-                if self.is_file
-                else os.environ[self.source.text()]
-            )
-        except KeyError:
-            raise self.source.error("this environment variable is not set") from None
-        except (OSError, ValueError) as error:
-            why = error.strerror if isinstance(error, OSError) else "expected UTF-8 text"
-            raise self.source.error(f"cannot read this file: {why}") from None
-        if not (text := text.strip()) or not text.isprintable():
-            raise self.source.error("expected a secret of one line there")
-        return text
 
 
 @dataclass(frozen=True)
@@ -126,6 +73,19 @@ class Hosts:
     mqtt: MqttSettings | None = None
     home_assistant: HomeAssistantSettings | None = None
     wyoming: WyomingSettings | None = None
+    notify: NotifySettings | None = None
+    webhook: WebhookSettings | None = None
+    run: RunSettings | None = None
+
+    @property
+    def named_intents(self) -> dict[str, Iterable[str]]:
+        """By the key that names them."""
+        return {
+            "ovos.skills": self.ovos.skills if self.ovos else (),
+            "notify.intents": self.notify.intents if self.notify else (),
+            "webhook.intents": (self.webhook and self.webhook.intents) or (),
+            "run": self.run.programs if self.run else (),
+        }
 
 
 def _mqtt(fields: Fields) -> MqttSettings:
@@ -174,10 +134,6 @@ def _network(node: Node) -> Network:
         raise node.expected("an IP address, or a network like 192.0.2.0/24") from None
 
 
-_SECRET = leaf(
-    Secret.parse,
-    record({"env": TEXT, "file": FILE}).schema | {"minProperties": 1, "maxProperties": 1},
-).about("Where the secret is: {env: VARIABLE} or {file: PATH}")
 _OVOS = {
     "url": _address(OVOS_URL),
     "skills": map_of(TEXT).then(dict).about("For each intent, the message type of its skill"),
@@ -188,13 +144,13 @@ _MQTT = {
     "url": _address(MQTT_URL),
     "site_id": _matching(r"[^/+#\x00-\x1f]+", "a name without /, + or #"),
     "username": TEXT,
-    "password": _SECRET,
+    "password": SECRET,
     **dict.fromkeys(("ca_file", "cert_file", "key_file"), FILE),
     "questions": FLAG,
 }
 _HOME_ASSISTANT = {
     "url": _address(HOME_ASSISTANT_URL),
-    "token": _SECRET,
+    "token": SECRET,
     "ca_file": FILE,
     **dict.fromkeys(("stock_sentences", "events", "intents"), FLAG),
     "speaker": _matching(
@@ -208,5 +164,8 @@ _HOSTS = {
     "mqtt": record(_MQTT).then(_mqtt),
     "home_assistant": record(_HOME_ASSISTANT, required=["token"]).then(_home_assistant),
     "wyoming": record(_WYOMING).then(lambda fields: WyomingSettings(**fields)),
+    "notify": NOTIFY.about("People to tell, as Apprise URLs"),
+    "webhook": WEBHOOK,
+    "run": RUN,
 }
 HOSTS = record(_HOSTS, kept=_HOSTS).then(lambda fields: Hosts(**fields))

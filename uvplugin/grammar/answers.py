@@ -19,6 +19,8 @@ TEMPLATES = {
     ],
     NO: ["no [no|thanks|thank you|it isn't|it's not]", "nope", "cancel", "stop", "never mind"],
 }
+# Said in fear or resignation too, so they stop no call for help.
+UNCLEAR_NO = frozenset({"no no", "stop", "never mind"})
 
 
 def answers(vocabulary: Vocabulary, more: Mapping[str, Sequence[str]] | None = None) -> Vocabulary:
@@ -28,8 +30,15 @@ def answers(vocabulary: Vocabulary, more: Mapping[str, Sequence[str]] | None = N
         templates = [read_template(data_node(SOURCE, text)) for text in texts]
         # As stock sentences they yield to others with their words: "Start or stop?"
         blocks.append(Block(Intent(name), [*templates], {}, Scope(), is_stock=True))
-    for name, given in (more or {}).items():
+    blocks += literal_blocks(more or {}, lexicon)
+    return Vocabulary(blocks=blocks, pronunciations=vocabulary.pronunciations)
+
+
+def literal_blocks(texts: Mapping[str, Sequence[str]], lexicon: Lexicon) -> list[Block]:
+    """An intent for each name, with those of its texts that can be said."""
+    blocks = []
+    for name, given in texts.items():
         nodes = [data_node(SOURCE, text) for text in given if lexicon.can_say(text)]
         if literals := list(map(read_literal, nodes)):
             blocks.append(Block(Intent(name, risk="normal"), [*literals], {}, Scope()))
-    return Vocabulary(blocks=blocks, pronunciations=vocabulary.pronunciations)
+    return blocks

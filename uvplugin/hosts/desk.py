@@ -11,13 +11,16 @@ import threading
 import time
 import weakref
 from collections import deque
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from uvplugin.audio.convert import Audio
-from uvplugin.hosts.delivery import ORDINARY_LIFE_S
+from uvplugin.hosts.calls.call import Call
+from uvplugin.hosts.conversation import HELD_S, Conversation, Event, Place, hold
+from uvplugin.hosts.message import ORDINARY_LIFE_S, Message
 from uvplugin.hosts.service import Service
-from uvplugin.live.dialogue import Ask, Dialogue, Outcome, Refuse, foremost_heard
+from uvplugin.live.dialogue import Ask, Dialogue, Refuse, foremost_heard
 from uvplugin.live.ear import Ear, Heard
 from uvplugin.result import Decision
 from uvplugin.verdict import Verdict
@@ -38,22 +41,34 @@ log = logging.getLogger(__name__)
 class Turn:
     """One recording of a host's."""
 
-    def __init__(self, ear: Ear) -> None:
+    def __init__(self, ear: Ear, hold: Callable[[Verdict], Call] | None) -> None:
+        """With ``hold``, a call for help is on disk from the moment that it is heard."""
         self.ear = ear
         self.opened = time.monotonic()
         self.heard: list[Heard] = []
+        self.call: Call | None = None
         self.is_other_speech = False
+        self._hold = hold
         self._is_finished = False
 
+    @property
+    def has_call(self) -> bool:
+        return any(heard.verdict.is_call for heard in self.heard)
+
     def accept(self, audio: Audio) -> None:
-        self.heard += self.ear.accept(audio)
+        self._add(self.ear.accept(audio))
 
     def finish(self, last: Audio | None = None) -> Decision:
         """With any audio that was held back. Only the first call hears anything."""
         if not self._is_finished:
-            self.heard += self.ear.finish(last)
             self._is_finished = True
+            self._add(self.ear.finish(last))
         return foremost_heard(self.heard).result.decision if self.heard else "reject"
+
+    def _add(self, heard: list[Heard]) -> None:
+        self.heard += heard
+        if heard and self._hold and self.has_call and not self.call:
+            self.call = self._hold(foremost_heard(self.heard))
 
 
 @dataclass(eq=False)
@@ -62,6 +77,7 @@ class Ticket:
     heard: list[Heard]
     verdict: Verdict
     time: float  # when its last audio came
+    call: Call | None
     is_late: bool = False
 
 
@@ -83,33 +99,47 @@ class Desk:
         self._turns: weakref.WeakSet[Turn] = weakref.WeakSet()
         self._tickets: deque[Ticket] = deque(maxlen=MAX_TICKETS)
         self._said: deque[_Said] = deque(maxlen=32)
-        self._dialogues: dict[str | None, tuple[Dialogue, float]] = {}  # with their last use
+        self._calls = service.dispatch.calls
+        self._conversations: dict[str | None, tuple[Conversation, float]] = {}  # and last use
 
     @property
     def is_asking(self) -> bool:
         with self._lock:
-            return any(dialogue.question for dialogue, _ in self._dialogues.values())
+            return any(one.dialogue.question for one, _ in self._conversations.values())
 
     def is_awaiting(self, device: str, moment: float) -> bool:
         """Whether an answer that begins then would be in time."""
         with self._lock:
-            dialogue = self._dialogues[device][0] if device in self._dialogues else None
-            return bool(dialogue and dialogue.question and moment < dialogue.deadline)
+            if device not in self._conversations:
+                return False
+            return moment < self._conversations[device][0].dialogue.deadline < math.inf
 
-    def open(self, sample_rate: int, awake_s: float = math.inf) -> Turn:
-        """By default, the host has heard a wake word of its own."""
+    def open(self, sample_rate: int, awake_s: float = math.inf, is_spare: bool = False) -> Turn:
+        """By default, the host has heard a wake word of its own.
+
+        ``is_spare`` for a second hearing of the same recording, which may never be used.
+        """
         service, earliest = self._service, time.monotonic() - REWIND_S
         ear = Ear(
             service.recognizer, service.speech, sample_rate, earliest, is_clip=True, awake_s=awake_s
         )
-        turn = Turn(ear)
+        turn = Turn(ear, None if is_spare else self._hold)
         with self._lock:
             self._turns.add(turn)
         return turn
 
+    def abandon(self, turn: Turn, last: Audio | None = None) -> None:
+        """The host has broken off. A call for help in what it sent still goes through."""
+        if self._service.recognizer.engine.has_calls:
+            turn.finish(last)
+        if turn.call:
+            self._calls.send(turn.call)
+
     def transcript(self, turn: Turn) -> tuple[str, float]:
         """With its confidence. Empty if there is nothing for the intent stage to do."""
         turn.finish()
+        if turn.has_call and not turn.call:
+            turn.call = self._hold(foremost_heard(turn.heard))
         now = time.monotonic()
         # Audio that came faster than it was spoken is taken to have just been said.
         heard = [
@@ -121,6 +151,9 @@ class Desk:
                 return "", 0.0
             is_repeat = self._is_repeat(turn, heard, now)
             if is_repeat:
+                if turn.call:
+                    self._calls.discard(turn.call)
+                    turn.call = None
                 heard = [
                     h._replace(verdict=h.verdict.withheld("reject", "not_a_command", "repeat"))
                     for h in heard
@@ -130,7 +163,7 @@ class Desk:
                 turn.is_other_speech = not is_repeat and not turn.ear.has_passed_over
                 return "", 0.0
             text = verdict.result.text if self._may_show(verdict) else TOKEN + secrets.token_hex(12)
-            ticket = Ticket(text, heard, verdict, min(now, turn.ear.now))
+            ticket = Ticket(text, heard, verdict, min(now, turn.ear.now), turn.call)
             if now > ticket.time + ORDINARY_LIFE_S and not verdict.is_urgent:
                 self._service.health.set_passing("overload", "audio was dropped for being too old")
                 return "", 0.0
@@ -146,33 +179,43 @@ class Desk:
                 self._tickets.remove(ticket)
             return ticket
 
-    def resolve(self, ticket: Ticket, device: str | None, area: str | None) -> Outcome:
-        """``device`` is None if it is unknown, or cannot carry a question."""
-        if ticket.is_late:
-            log.error("%s: dropped an utterance that reached the intent stage too late", self._host)
-            return None
-        with self._lock:
-            now = time.monotonic()
-            dialogue = (
-                self._dialogues[device][0]
-                if device in self._dialogues
-                else self._service.dialogue()
-            )
-            self._dialogues[device] = dialogue, now
-            self._expire(dialogue, ticket.heard[0].start)
-            outcome = dialogue.hear(
-                [self._doubting_echo(h, dialogue) for h in ticket.heard], area, now
-            )
-            if isinstance(outcome, Ask) and device is None:
-                is_urgent = dialogue.question and dialogue.question.is_urgent
-                dialogue.drop("the host named no device that could carry the question")
-                return Refuse(CALL_AGAIN if is_urgent else CANNOT_ASK)
-            return outcome
+    def resolve(
+        self, ticket: Ticket, place: Place, silent_s: float = 0.0, can_hold_call: bool = True
+    ) -> list[Event]:
+        """``place.device`` is None if it is unknown, or cannot carry a question.
 
-    def drop(self, device: str, why: str) -> None:
+        ``can_hold_call`` is false if only this run of the host's can deliver a call for help.
+        """
+        if ticket.is_late:
+            if not ticket.call:
+                log.error(
+                    "%s: dropped an utterance that reached the intent stage too late", self._host
+                )
+            return []
         with self._lock:
-            if device in self._dialogues:
-                self._dialogues[device][0].drop(why)
+            now, device = time.monotonic(), place.device
+            known = self._conversations.get(device)
+            conversation = known[0] if known else self._service.conversation(place)
+            conversation.place, dialogue = place, conversation.dialogue
+            self._conversations[device] = conversation, now
+            conversation.expire(ticket.heard[0].start)
+            heard = [self._doubting_echo(one, dialogue) for one in ticket.heard]
+            events = conversation.hear(heard, now, ticket.call, self._host, silent_s)
+            if not ((question := dialogue.question) and events and isinstance(events[-1], Ask)):
+                return events
+            if device is None:
+                why = "the host named no device that could carry the question"
+            elif question.is_call and not can_hold_call:
+                why = "nothing could deliver it after the question"
+            else:
+                return events
+            refusal = Refuse(CALL_AGAIN if question.is_urgent else CANNOT_ASK)
+            return events[:-1] + (conversation.drop(why, now, silent_s) or [refusal])
+
+    def drop(self, device: str | None, why: str) -> None:
+        with self._lock:
+            if device in self._conversations:
+                self._conversations[device][0].drop(why, time.monotonic())
 
     def run(self) -> None:
         """Keeps time until the service stops, and then lets no call for help go with it."""
@@ -185,22 +228,20 @@ class Desk:
         with self._lock:
             self._expire_tickets(now)
             is_hearing = len(self._turns) or any(not ticket.is_late for ticket in self._tickets)
-            for device, (dialogue, used) in list(self._dialogues.items()):
-                self._expire(dialogue, now - ANSWERING_S * bool(is_hearing))
-                if now > used + FORGET_S and not dialogue.question:
-                    del self._dialogues[device]
+            for device, (conversation, used) in list(self._conversations.items()):
+                for event in conversation.expire(now - ANSWERING_S * bool(is_hearing)):
+                    self._check_carried(event)
+                if now > used + FORGET_S and not conversation.dialogue.question:
+                    del self._conversations[device]
 
-    def _expire(self, dialogue: Dialogue, heard_to: float) -> None:
-        if act := dialogue.expire(heard_to):
-            self._rescue(act.verdict)
+    def _hold(self, verdict: Verdict) -> Call:
+        return hold(self._service.dispatch, verdict, self._service.place, HELD_S)
 
-    def _rescue(self, verdict: Verdict) -> None:
-        """A call for help that no run of the host's will carry."""
-        self._service.deliver(verdict, time.monotonic())
-        if not self._service.hosts:
-            problem = f"{verdict.result.intent} was not delivered; set up hosts.{self._host}"
+    def _check_carried(self, event: Event) -> None:
+        """An urgent command that no run of the host's will carry needs a recipient."""
+        if isinstance(event, Message) and not self._service.dispatch.recipients:
+            problem = f"{event.intent} was not delivered; set up hosts.{self._host}"
             self._service.health.set_passing("urgent", problem)
-            self._service.alarm()
 
     def _expire_tickets(self, now: float | None = None) -> None:
         now = now or time.monotonic()
@@ -209,9 +250,16 @@ class Desk:
                 continue
             verdict, ticket.is_late, ticket.heard = ticket.verdict, True, []
             ticket.verdict = verdict._replace(evidence=None)
-            is_unseen = ticket.text.startswith(TOKEN) or self._service.hosts
-            if verdict.is_urgent and verdict.result.accepted and is_unseen:
-                self._rescue(verdict)
+            # Given the words, a host may have run them without asking our intent stage.
+            is_unseen = ticket.text.startswith(TOKEN) or self._service.dispatch.recipients
+            if ticket.call:
+                call = self._calls.send(ticket.call, 0.0 if is_unseen else math.inf)
+                if not is_unseen:
+                    self._calls.settle(call, self._host)
+            elif verdict.is_urgent and verdict.result.accepted and is_unseen:
+                message = Message(verdict.result, verdict.commands[0], time.monotonic())
+                self._service.dispatch.deliver(message, self._service.place.room)
+                self._check_carried(message)
             elif ticket.text.startswith(TOKEN) and verdict.result.decision != "reject":
                 name = verdict.commands[0].intent.name
                 log.error("%s: dropped %s: it never reached our intent stage", self._host, name)
@@ -246,8 +294,8 @@ class Desk:
     def _doubting_echo(self, heard: Heard, own: Dialogue) -> Heard:
         """One device may hear the question that another is asking."""
         verdict = heard.verdict
-        for dialogue, _ in self._dialogues.values():
-            question = dialogue.question if dialogue is not own else None
+        for conversation, _ in self._conversations.values():
+            question = conversation.dialogue.question if conversation.dialogue is not own else None
             if question and question.offers(verdict):
                 return heard._replace(
                     verdict=verdict.withheld("ask", "needs_confirmation", "repeat")

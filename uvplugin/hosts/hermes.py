@@ -4,8 +4,8 @@ import re
 from typing import Any
 from urllib.parse import quote
 
-from uvplugin.grammar.command import Command, written
-from uvplugin.hosts.delivery import Message
+from uvplugin.grammar.command import written
+from uvplugin.hosts.message import Message
 
 SAY, SAY_FINISHED = "hermes/tts/say", "hermes/tts/sayFinished"
 TOGGLE_OFF, TOGGLE_ON = "hermes/hotword/toggleOff", "hermes/hotword/toggleOn"
@@ -24,17 +24,17 @@ def intent(message: Message, site_id: str) -> dict[str, Any]:
         "input": result.text,
         "rawInput": result.text,
         "intent": {"intentName": result.intent, "confidenceScore": result.confidence},
-        "slots": [_slot(message.command, *slot) for slot in result.slot_confidence.items()],
+        "slots": [_slot(message, *slot) for slot in result.slot_confidence.items()],
         "asrConfidence": result.confidence,
         "siteId": site_id,
         "sessionId": None,
         "id": message.id,
         "time": message.time,
-    }
+    } | message.call_fields
 
 
-def _slot(command: Command, name: str, confidence: float) -> dict[str, Any]:
-    value, words = command.slots[name], command.words
+def _slot(message: Message, name: str, confidence: float) -> dict[str, Any]:
+    value, words = message.result.slots[name], message.command.words if message.command else []
     said = [at for at, word in enumerate(words) if word.slot == name]
     text = written([words[at] for at in said])
     end = len(written(words[: said[-1] + 1])) if said else 0

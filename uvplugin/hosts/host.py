@@ -1,4 +1,4 @@
-"""What every host offers, and the connection that each keeps alive."""
+"""What every hub offers, and the connection that each keeps alive."""
 
 import abc
 import logging
@@ -6,12 +6,11 @@ import ssl
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import Future
 from pathlib import Path
-from typing import Any, ClassVar, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from uvplugin.errors import InputError
-from uvplugin.hosts.delivery import Message
+from uvplugin.hosts.recipient import Recipient
 from uvplugin.live.health import Health
 from uvplugin.live.host_speech import HostSpeech
 from uvplugin.live.recognizer import LiveRecognizer
@@ -19,8 +18,6 @@ from uvplugin.live.recognizer import LiveRecognizer
 TIMEOUT_S = 2.0
 RECONNECT_S = 0.5
 HEALTH_EVERY_S = 60.0
-
-Outcome = TypeVar("Outcome")
 
 log = logging.getLogger(__name__)
 
@@ -31,12 +28,11 @@ class Site(NamedTuple):
     recognizer: LiveRecognizer
     speech: HostSpeech
     health: Health
+    acknowledge: Callable[[str | None, str], None]  # a call's id, or None for any; and who did
+    shows_health: bool = True  # a test call leaves that to the service that is running
 
 
-class Host(abc.ABC):
-    """Trouble with the other end raises OSError. Trouble with the settings raises InputError."""
-
-    name: ClassVar[str]
+class Host(Recipient):
     can_speak: bool
 
     def __init__(self) -> None:
@@ -44,14 +40,6 @@ class Host(abc.ABC):
         self._tried = threading.Event()
         self._health_due = 0.0
         self._thread = threading.Thread(target=self._run, daemon=True)
-
-    @abc.abstractmethod
-    def check(self) -> str:
-        """Connects once, changes nothing, and says what it found."""
-
-    @abc.abstractmethod
-    def send(self, message: Message) -> None:
-        """Raises UnconfirmedError once the command may have arrived."""
 
     @abc.abstractmethod
     def say(self, text: str) -> None: ...
@@ -82,7 +70,7 @@ class Host(abc.ABC):
 
     def _health_to_show(self) -> dict[str, Any] | None:
         """After a change, and now and then."""
-        if time.monotonic() < self._health_due:
+        if time.monotonic() < self._health_due or not self._site.shows_health:
             return None
         self._health_due = time.monotonic() + HEALTH_EVERY_S
         return self._site.health.report
@@ -92,6 +80,11 @@ class Host(abc.ABC):
             self._site.recognizer.contexts.apply(request)
         except ValueError as error:
             log.warning("%s: context not switched: %s", self.name, error)
+
+    def _acknowledge(self, request: Any) -> None:
+        """It may name one call by its id."""
+        name = request.get("id") if isinstance(request, dict) else None
+        self._site.acknowledge(str(name) if name else None, self.name)
 
     def _run(self) -> None:
         while not self._closing.is_set():
@@ -107,20 +100,6 @@ class Host(abc.ABC):
                 self._site.health.set(self.name, f"not connected ({error!r})")
             self._tried.set()
             self._closing.wait(pause_s)
-
-
-def in_background(job: Callable[[], Outcome]) -> Future[Outcome]:
-    """Unlike an executor's, its thread does not hold up the exit."""
-    future: Future[Outcome] = Future()
-
-    def run() -> None:
-        try:
-            future.set_result(job())
-        except Exception as error:
-            future.set_exception(error)
-
-    threading.Thread(target=run, daemon=True).start()
-    return future
 
 
 def tls_context(

@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterator
 from typing import Any
 
-from uvplugin.config.hosts import Address
+from uvplugin.config.address import Address
 from uvplugin.errors import InputError
 from uvplugin.hosts.host import TIMEOUT_S
 

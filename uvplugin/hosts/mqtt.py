@@ -13,14 +13,16 @@ from typing import Any
 from uvplugin.config.hosts import MqttSettings
 from uvplugin.errors import InputError
 from uvplugin.hosts import hermes
-from uvplugin.hosts.delivery import Message, UnconfirmedError
 from uvplugin.hosts.host import TIMEOUT_S, Host, tls_context
+from uvplugin.hosts.message import Message
+from uvplugin.hosts.recipient import UnconfirmedError
 from uvplugin.live.health import OFFLINE
-from uvplugin.live.host_speech import speaking_s
+from uvplugin.live.host_speech import REPORTED_SLACK_S, speaking_s
 
 KEEPALIVE_S = 15
 POLL_S = 0.25
-SYNTHESIS_S = 10.0  # allowed on top of the estimate, where the end of speech is reported
+# MQTT 5's reason codes, to which the library also maps the refusals of 3.1.1.
+NO_SUBSCRIBERS, UNSUPPORTED_VERSION, LOGIN_REFUSALS = 0x10, 0x84, (0x86, 0x87, 0x8A, 0x8C)
 
 
 class _Connection:
@@ -31,6 +33,8 @@ class _Connection:
         self.lost = threading.Event()
         self._replies: queue.Queue[Any] = queue.Queue()
         self._lock = threading.Lock()
+        self._publishing = threading.Lock()
+        self._receipts: queue.Queue[tuple[int, Any]] = queue.Queue()
         client.on_connect = lambda _c, _d, _flags, reason, _p: self._replies.put(reason)
         client.on_unsubscribe = lambda *_: self._replies.put(None)
         client.on_disconnect = self._on_disconnect
@@ -42,7 +46,7 @@ class _Connection:
             self._abort()
             raise TimeoutError("the broker does not answer") from None
         if reply is None and self.lost.is_set():
-            raise ConnectionError("the connection was closed")
+            raise ConnectionAbortedError("the connection was closed")
         return reply
 
     def round_trip(self) -> None:
@@ -52,6 +56,23 @@ class _Connection:
                 raise ConnectionError("the connection was closed")
             self.client.unsubscribe("uvplugin/none")
             self.await_reply()
+
+    def publish_with_receipt(self, topic: str, payload: str) -> Any:
+        """With QoS 1. Returns the broker's reason code."""
+        with self._publishing:
+            self.client.on_publish = lambda _c, _d, mid, reason, _p: self._receipts.put(
+                (mid, reason)
+            )
+            try:
+                sent = self.client.publish(topic, payload, 1)
+                while (receipt := self._receipts.get(timeout=TIMEOUT_S))[0] != sent.mid:
+                    pass
+                return receipt[1]
+            except queue.Empty:
+                self._abort()
+                raise TimeoutError("the broker does not answer") from None
+            finally:
+                self.client.on_publish = None
 
     def _on_disconnect(self, *_: object) -> None:
         self.lost.set()
@@ -84,7 +105,9 @@ class MqttHost(Host):
         self._client_id = f"uvplugin{uuid.uuid4().hex[:12]}"
         self._health_topic = f"uvplugin/{settings.site_id}/health"
         self._context_topic = f"uvplugin/{settings.site_id}/context"
+        self._acknowledge_topic = f"uvplugin/{settings.site_id}/acknowledge"
         self._connection: _Connection | None = None
+        self._is_version_5 = True
         self._reports_ends = False
         self.can_speak = settings.questions
 
@@ -92,8 +115,14 @@ class MqttHost(Host):
         with self._connect(with_will=False):
             return f"the broker lets us in{', over TLS' * bool(self._tls)}"
 
+    @property
+    def unproven(self) -> str | None:
+        if self._is_version_5:
+            return None
+        return "the broker speaks only MQTT 3.1.1, which does not show whether anything subscribes"
+
     def send(self, message: Message) -> None:
-        topic = hermes.intent_topic(message.command.intent.name)
+        topic = hermes.intent_topic(message.intent)
         self._publish(topic, hermes.intent(message, self._settings.site_id), message)
 
     def say(self, text: str) -> None:
@@ -106,19 +135,39 @@ class MqttHost(Host):
         connection.round_trip()
         if message:
             message.check_time()
-        # A broker keeps QoS 1 for subscribers that are away, and would replay it late.
-        qos = 1 if message and message.urgent else 0
-        connection.client.publish(topic, json.dumps(payload), qos)
         try:
-            connection.round_trip()
+            if not (message and message.call):
+                # A broker keeps QoS 1 for subscribers that are away, and would replay it late.
+                connection.client.publish(topic, json.dumps(payload), 0)
+                return connection.round_trip()
+            reason = connection.publish_with_receipt(topic, json.dumps(payload))
         except OSError as error:
             raise UnconfirmedError(f"the broker did not confirm it ({error})") from error
+        if reason.value == NO_SUBSCRIBERS:
+            raise ConnectionError(f"nothing subscribes to {topic}")
+        if reason.is_failure:
+            raise ConnectionError(f"the broker does not take it: {reason}")
 
     @contextlib.contextmanager
     def _connect(self, with_will: bool) -> Iterator[_Connection]:
+        """With MQTT 5 if the broker has it, as only that shows whether a call has a subscriber."""
+        with contextlib.ExitStack() as stack:
+            try:
+                connection = stack.enter_context(self._connect_as(self._paho.MQTTv5, with_will))
+                self._is_version_5 = True
+            except ConnectionAbortedError:
+                connection = stack.enter_context(self._connect_as(self._paho.MQTTv311, with_will))
+                self._is_version_5 = False
+            yield connection
+
+    @contextlib.contextmanager
+    def _connect_as(self, version: Any, with_will: bool) -> Iterator[_Connection]:
         paho, settings = self._paho, self._settings
         client = paho.Client(
-            paho.CallbackAPIVersion.VERSION2, self._client_id, reconnect_on_failure=False
+            paho.CallbackAPIVersion.VERSION2,
+            self._client_id,
+            protocol=version,
+            reconnect_on_failure=False,
         )
         client.connect_timeout = TIMEOUT_S
         connection = _Connection(client)
@@ -133,7 +182,9 @@ class MqttHost(Host):
         client.loop_start()
         try:
             if (reason := connection.await_reply()).is_failure:
-                raise ConnectionError(f"the broker refuses us: {reason}")
+                kinds: dict[int, type[OSError]] = dict.fromkeys(LOGIN_REFUSALS, PermissionError)
+                kinds[UNSUPPORTED_VERSION] = ConnectionAbortedError
+                raise kinds.get(reason.value, ConnectionError)(f"the broker refuses us: {reason}")
             yield connection
         finally:
             self._connection = None
@@ -141,10 +192,11 @@ class MqttHost(Host):
             client.loop_stop()
 
     def _session(self) -> None:
-        with self._connect(with_will=True) as connection:
+        with self._connect(with_will=self._site.shows_health) as connection:
             client = connection.client
             client.on_message = lambda _client, _data, message: self._on_message(message)
-            client.subscribe([(topic, 0) for topic in (self._context_topic, *hermes.SPEECH_TOPICS)])
+            topics = (self._context_topic, self._acknowledge_topic, *hermes.SPEECH_TOPICS)
+            client.subscribe([(topic, 0) for topic in topics])
             connection.round_trip()
             self._connection = connection
             self._connected()
@@ -153,7 +205,8 @@ class MqttHost(Host):
                     client.publish(self._health_topic, json.dumps(report), 1, retain=True)
                 if connection.lost.wait(POLL_S):
                     raise ConnectionError("the connection was closed")
-            client.publish(self._health_topic, json.dumps(OFFLINE), 1, retain=True)
+            if self._site.shows_health:
+                client.publish(self._health_topic, json.dumps(OFFLINE), 1, retain=True)
             connection.round_trip()
 
     def _on_message(self, message: Any) -> None:
@@ -163,21 +216,26 @@ class MqttHost(Host):
             data = None
         if message.topic == self._context_topic:
             self._switch(data)
-        elif isinstance(data, dict) and not message.retain:
+        elif message.retain:  # it is from before, and must not acknowledge a later call
+            return
+        elif message.topic == self._acknowledge_topic:
+            self._acknowledge(data)
+        elif isinstance(data, dict):
             self._track_speech(message.topic, data)
 
     def _track_speech(self, topic: str, data: dict[str, Any]) -> None:
-        if data.get("siteId", "default") != self._settings.site_id:
-            return
-        speech, key = self._site.speech, (self, str(data.get("id")))
+        """Another site's speech may be heard here too, but hides only its own words."""
+        is_here = data.get("siteId", "default") == self._settings.site_id
+        speech, key = self._site.speech, (self, str(data.get("id")), is_here)
         if topic == hermes.SAY:
-            length_s = speaking_s(str(data.get("text", "")))
-            if self._reports_ends:
-                speech.begin(key, length_s + SYNTHESIS_S)
-            elif not key[1].startswith(self._client_id):  # a question knows its own echo
+            length_s = speaking_s(text := str(data.get("text", "")))
+            speech.expect(key, text, self._reports_ends)
+            if is_here and self._reports_ends:
+                speech.begin(key, length_s + REPORTED_SLACK_S)
+            elif is_here and not key[1].startswith(self._client_id):  # a question knows its echo
                 speech.begin(key, length_s + 1)
         elif topic == hermes.SAY_FINISHED:
-            self._reports_ends = True
+            self._reports_ends |= is_here
             speech.end(key)
-        elif (reason := data.get("reason")) in hermes.PLAYING:
+        elif is_here and (reason := data.get("reason")) in hermes.PLAYING:
             (speech.begin if topic == hermes.TOGGLE_OFF else speech.end)((self, reason))

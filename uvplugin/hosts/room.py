@@ -1,14 +1,18 @@
 """One microphone of our own, and the dialogue with whoever is at it."""
 
-import dataclasses
 import math
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future
 
 from uvplugin.audio import Samples
+from uvplugin.hosts.background import is_done
+from uvplugin.hosts.conversation import Event
 from uvplugin.hosts.service import Service
-from uvplugin.live.dialogue import Act, Ask, Outcome, Refuse
+from uvplugin.live.dialogue import Ask, Refuse
 from uvplugin.live.ear import Ear, Heard
+
+AFTER_NO_S = 1.2  # "No ... I can't reach it" is one answer
+ASKING_S = 0.25  # how long a call waits to learn that nothing can speak its question
 
 
 class Room:
@@ -19,9 +23,9 @@ class Room:
         self._service = service
         self._show = show
         self._is_read = is_read
-        self._name = name
         self._ear = Ear(service.recognizer, service.speech)
-        self._dialogue = service.dialogue()
+        self._conversation = service.conversation(service.place._replace(file=name), AFTER_NO_S)
+        self._dialogue = self._conversation.dialogue
         self._said: Future[bool] | None = None
 
     def spare_s(self) -> float:
@@ -30,42 +34,50 @@ class Room:
 
     def listen(self, blocks: Iterable[Samples | None]) -> None:
         """Until they end or the service stops. What would follow counts as silence."""
-        ear = self._ear
-        for block in blocks:
-            may_hold = self._dialogue.question is None  # silence is an answer, and must be on time
-            self._hear(ear.interrupt() if block is None else ear.accept(block, may_hold))
-            self._wait_to(ear.settled)
-            self._service.tick()
-            if self._service.stopping.is_set():
-                break  # in mid-sentence, perhaps, so the rest is not judged
-        else:
-            self._hear(ear.finish())
-        self._wait_to(math.inf)
+        ear, service, room = self._ear, self._service, self._conversation.place.room
+        has_ended = False
+        try:
+            for block in blocks:
+                may_hold = self._dialogue.question is None  # silence is an answer, and is timed
+                self._hear(ear.interrupt() if block is None else ear.accept(block, may_hold))
+                self._wait_to(ear.settled)
+                service.microphones.note(room, block is not None and bool(block.any()))
+                service.tick()
+                if service.stopping.is_set():
+                    break
+            else:
+                has_ended = True
+        finally:
+            # If it was stopped, perhaps in mid-sentence, only a call for help counts in the rest.
+            self._hear([one for one in ear.finish() if has_ended or one.verdict.is_call])
+            self._wait_to(math.inf)
 
     def _hear(self, utterances: list[Heard]) -> None:
         for heard in utterances:
             self._wait_to(heard.start)
-            self._check_asked()
-            outcome = self._dialogue.hear([heard], self._service.config.area, heard.decided)
-            self._carry_out(outcome, heard.decided)
+            if not heard.verdict.is_call:
+                self._check_asked()
+            self._speak(self._conversation.hear([heard], heard.decided))
 
     def _wait_to(self, moment: float) -> None:
         if moment >= self._dialogue.deadline or (self._said and self._said.done()):
             self._check_asked()
-            self._carry_out(self._dialogue.expire(moment), self._ear.now)
+            self._speak(self._conversation.expire(moment))
 
     def _check_asked(self) -> None:
-        said, self._said = self._said, None
-        if said and not self._is_read and not said.result():
-            self._dialogue.drop("no host could carry the question")
+        said, question = self._said, self._dialogue.question
+        if said and question and question.is_call and not is_done(said, ASKING_S):
+            return
+        self._said = None
+        if said and question and not self._is_read and not said.result():
+            self._speak(self._conversation.drop("no host could carry the question", self._ear.now))
 
-    def _carry_out(self, outcome: Outcome, moment: float) -> None:
-        match outcome:
-            case Act(verdict):
-                result = dataclasses.replace(verdict.result, file=self._name)
-                self._service.deliver(verdict._replace(result=result), moment)
-            case Ask(text):
-                self._show(text)
-                self._said = self._service.say(text)
-            case Refuse(text):
-                self._service.say(text)
+    def _speak(self, events: list[Event]) -> None:
+        voice = self._service.dispatch.voice
+        for event in events:
+            match event:
+                case Ask(text):
+                    self._show(text)
+                    self._said = voice.say(text)
+                case Refuse(text):
+                    voice.say(text)

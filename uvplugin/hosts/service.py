@@ -1,61 +1,46 @@
 """A live recogniser joined to the configured hosts: what `listen`, `serve` and the plugin share."""
 
-import functools
 import logging
-import subprocess
 import threading
-import time
-from collections.abc import Callable
-from concurrent.futures import Future
+from typing import Literal
 
-from uvplugin.audio.alarm import sound_alarm
 from uvplugin.config import Config
-from uvplugin.hosts.delivery import Message, Outbox
-from uvplugin.hosts.home_assistant.host import HomeAssistant
-from uvplugin.hosts.host import Host, Site, in_background
-from uvplugin.hosts.mqtt import MqttHost
-from uvplugin.hosts.ovos.bus import OvosBus
+from uvplugin.hosts.calls.store import CallStore, calls_folder
+from uvplugin.hosts.conversation import Conversation, Place
+from uvplugin.hosts.direct.output import Output
+from uvplugin.hosts.dispatch import Dispatch
+from uvplugin.hosts.host import Host, Site
+from uvplugin.hosts.recipients import NOWHERE, recipient_makers
 from uvplugin.hosts.setup import assist_for
+from uvplugin.hosts.voice import Voice
+from uvplugin.hosts.watch import Heartbeat, MicrophoneWatch
 from uvplugin.live.dialogue import Dialogue
 from uvplugin.live.health import Health
-from uvplugin.live.host_speech import LONGEST_S, HostSpeech
+from uvplugin.live.host_speech import HostSpeech
 from uvplugin.live.recognizer import LiveRecognizer
 from uvplugin.live.systemd import Supervisor
-from uvplugin.result import Result
-from uvplugin.verdict import Verdict
 
-ALARM_EVERY_S = 20.0
-UNDELIVERED = "Your call has not got through."
+# Where the audio comes from. A recording cannot hold the hosts' speech, and a test has no audio.
+Source = Literal["microphone", "satellites", "recording", "test"]
 
 log = logging.getLogger(__name__)
 
 
-def host_makers(config: Config) -> dict[str, Callable[[], Host]]:
-    """For the configured hosts, in the order in which they are asked to speak."""
-    kinds = {kind: getattr(config.hosts, kind.name) for kind in (HomeAssistant, OvosBus, MqttHost)}
-    return {kind.name: functools.partial(kind, given) for kind, given in kinds.items() if given}
-
-
 class Service:
     def __init__(
-        self,
-        config: Config,
-        own: Host | None = None,
-        show: Callable[[Result], None] | None = None,
-        hears_hosts: bool = True,
+        self, config: Config, source: Source, own: Host | None = None, output: Output | None = None
     ) -> None:
-        """``own`` stands in for the host of its name. ``show`` gets every command.
-
-        ``hears_hosts`` is false for a recording, and for satellites: they are deaf as they speak.
-        """
-        self.config = config
-        self.hosts = [
+        """``own`` stands in for the host of its name. ``output`` gets every command."""
+        self.config, self.source = config, source
+        recipients = [
             own if own and own.name == name else make()
-            for name, make in host_makers(config).items()
+            for name, make in recipient_makers(config).items()
         ]
+        self.hosts = [one for one in recipients if isinstance(one, Host)]
         self.health = Health()
-        self.speech = HostSpeech()
-        self._hosts_speech = self.speech if hears_hosts else HostSpeech()
+        self._heartbeat = config.heartbeat and Heartbeat(config.heartbeat, self.health)
+        self.speech = HostSpeech(is_audible=source != "satellites")
+        self._hosts_speech = HostSpeech() if source == "recording" else self.speech
         self.stopping = threading.Event()
         self.recognizer = LiveRecognizer(
             config.intents,
@@ -65,19 +50,50 @@ class Service:
             assist_for(config),
             config.settings,
         )
-        self._show = show
-        self._supervisor = Supervisor() if own is None else None  # a plugin's process is not ours
-        self._outboxes = [Outbox(host.name, host.send, self.alarm) for host in self.hosts]
-        self._next_alarm = 0.0
+        self._output = output if not recipients and source != "satellites" else None
+        self.dispatch = Dispatch(
+            recipients,
+            CallStore(calls_folder(config.path or config.intents[0]), self.health)
+            if recipients
+            else None,
+            config.acknowledge,
+            Voice(config.say, self.hosts, self._hosts_speech),
+            self.health,
+            output,
+            is_output_delivery=self._output is not None,
+        )
+        self.microphones = MicrophoneWatch(self.dispatch.notices)
+        # A plugin's process is not ours.
+        self._supervisor = Supervisor() if own is None and source != "test" else None
+        self._checked: object = None
+
+    @property
+    def place(self) -> Place:
+        """Of this machine's own microphone."""
+        mqtt, area = self.config.hosts.mqtt, self.config.area
+        site = mqtt.site_id if mqtt and mqtt.site_id != "default" else None
+        return Place(area, area or site)
+
+    @property
+    def call_intents(self) -> list[str]:
+        return [n for n, intent in self.recognizer.engine.vocabulary.intents.items() if intent.call]
 
     def start(self) -> None:
-        if ovos := self.config.hosts.ovos:
-            for name in sorted(ovos.skills.keys() - self.recognizer.intents):
-                log.warning("hosts.ovos.skills names %s, which is no intent", name)
+        for key, names in self.config.hosts.named_intents.items():
+            for name in sorted(set(names) - self.recognizer.intents):
+                log.warning("hosts.%s names %s, which is no intent", key, name)
+        calls, is_test = self.dispatch.calls, self.source == "test"
+        site = Site(
+            self.recognizer, self._hosts_speech, self.health, calls.acknowledge, not is_test
+        )
+        self._check_calls()
         for host in self.hosts:
-            host.start(Site(self.recognizer, self._hosts_speech, self.health))
+            host.start(site)
         for host in self.hosts:
             host.wait_for_first_try()
+        calls.start()
+        if not is_test:
+            calls.restore()
         if supervisor := self._supervisor:
             self.health.watch(lambda: supervisor.notify("STATUS", self.health.summary))
             supervisor.notify("STATUS", self.health.summary)
@@ -85,65 +101,37 @@ class Service:
 
     def close(self) -> int:
         """Returns how many commands were not delivered."""
+        is_restart = self.stopping.is_set()
         self.stopping.set()
         if self._supervisor:
             self._supervisor.notify("STOPPING")
-        n_lost = sum(outbox.close() for outbox in self._outboxes)
+        n_lost = self.dispatch.close(is_restart)
         for host in self.hosts:
             host.close()
         self.recognizer.close()
         return n_lost
 
     def tick(self) -> None:
+        """From the loop that does the work."""
         self.health.forget_passed()
+        self.microphones.check()
+        self._check_calls()
+        if self._output and self._output.has_lost_its_reader:  # it has seen enough, as `head` does
+            self.stopping.set()
+        if self._heartbeat and not self.microphones.is_deaf:
+            self._heartbeat.beat()
         if self._supervisor:
             self._supervisor.beat()
 
-    def dialogue(self) -> Dialogue:
-        return Dialogue(self.recognizer, self.speech, self.config.answer_seconds)
+    def conversation(self, place: Place, after_no_s: float = 0.0) -> Conversation:
+        wait_s = self.config.answer_seconds
+        dialogue = Dialogue(self.recognizer, self.speech, wait_s, after_no_s)
+        return Conversation(self.dispatch, dialogue, wait_s, place)
 
-    def deliver(self, verdict: Verdict, heard: float, handled_by: str | None = None) -> Message:
-        late_s = max(time.monotonic() - heard, 0)
-        message = Message(
-            verdict.result,
-            verdict.commands[0],
-            time.monotonic() - late_s,
-            handled_by,
-            time=time.time() - late_s,
-        )
-        for outbox in self._outboxes:
-            outbox.post(message)
-        if self._show:
-            self._show(message.result)
-        return message
-
-    def say(self, text: str) -> Future[bool]:
-        """In the background, through the first that can. Tells whether one did."""
-        return in_background(lambda: self._speak(text))
-
-    def _speak(self, text: str) -> bool:
-        voices = {host.name: host.say for host in self.hosts if host.can_speak}
-        for name, say in (({"say": self._run_say} if self.config.say else {}) | voices).items():
-            try:
-                say(text)
-                return True
-            except (OSError, subprocess.SubprocessError) as error:
-                log.warning("%s: could not speak: %s", name, error)
-        return False
-
-    def _run_say(self, text: str) -> None:
-        with self._hosts_speech.during():
-            subprocess.run(
-                self.config.say,
-                input=text.encode(),
-                capture_output=True,
-                check=True,
-                timeout=LONGEST_S,
-            )
-
-    def alarm(self) -> None:
-        """Makes it heard that a call for help has not got through."""
-        if time.monotonic() >= self._next_alarm:
-            self._next_alarm = time.monotonic() + ALARM_EVERY_S
-            in_background(sound_alarm)
-            self.say(UNDELIVERED)
+    def _check_calls(self) -> None:
+        """Whenever the intents have changed. Satellites' calls go back to their Assist pipeline."""
+        if (engine := self.recognizer.engine) is not self._checked:
+            self._checked = engine
+            is_taken = all(map(self.dispatch.takers_of_call, self.call_intents))
+            is_moot = self.source in ("satellites", "test")
+            self.health.set("calls", None if is_taken or is_moot else NOWHERE)

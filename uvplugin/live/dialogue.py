@@ -1,4 +1,7 @@
-"""Turns what one device hears into commands to carry out, asking first where that is needed."""
+"""Turns what one device hears into commands to carry out, asking first where that is needed.
+
+Once a call for help is heard, only a clear "no", as the whole answer, stops it.
+"""
 
 import logging
 import math
@@ -8,163 +11,246 @@ from typing import NamedTuple
 from uvplugin.live.ear import Heard
 from uvplugin.live.host_speech import HostSpeech, speaking_s
 from uvplugin.live.objections import objection
-from uvplugin.live.question import Question, Reply
+from uvplugin.live.question import Question, Reply, holds, passes_on_silence
+from uvplugin.live.sentences import NOT_CALLED
 from uvplugin.recognizer import Recognizer
 from uvplugin.verdict import Verdict, foremost
 from uvplugin.verify.risk import stakes
 
-CALLED_AGAIN_S = 30.0  # a second doubtful call for help this soon after the first is a call
+SAID_AGAIN_S = 30.0  # a doubtful urgent command this soon after another needs no question
+# A call that begins this soon after the last is more of the same call, for a minute at most.
+SAME_CALL_GAP_S, SAME_CALL_S = 5.0, 60.0
 BEYOND_A_CRY_PHONES = 12  # fewer may be a groan or a word of distress, and are not other talk
-NOT_CALLED = "Nobody has been called."
 
 log = logging.getLogger(__name__)
 
 
 class Act(NamedTuple):
     verdict: Verdict
+    is_confirmed: bool = False  # a person said yes, or said it again
+    is_doubtful: bool = False  # it was heard with doubt, and nobody confirmed it
+    is_repeat: bool = False  # of the call that was sent last
 
 
 class Ask(NamedTuple):
     text: str
+    call: Verdict | None = None  # the call for help that it is about
 
 
 class Refuse(NamedTuple):
     text: str
 
 
-Outcome = Act | Ask | Refuse | None
+class Cancel(NamedTuple):
+    """The call that was asked about is not to be sent."""
+
+    text: str
+
+
+Outcome = Act | Ask | Refuse | Cancel
+
+
+class _Sent(NamedTuple):
+    meaning: str = ""
+    first: float = -math.inf
+    last: float = -math.inf
 
 
 class Dialogue:
     """For one thread at a time. Times are on the clock of the ear that it listens to."""
 
-    def __init__(self, recognizer: Recognizer, speech: HostSpeech, wait_s: float) -> None:
+    def __init__(
+        self, recognizer: Recognizer, speech: HostSpeech, wait_s: float, after_no_s: float = 0.0
+    ) -> None:
+        """Words that begin within ``after_no_s`` of a "no" to a call are part of that answer."""
         self._recognizer = recognizer
         self._speech = speech
         self._wait_s = wait_s
+        self._after_no_s = after_no_s
         self.question: Question | None = None
         self._asked = -math.inf
+        self._no_stands_at: float | None = None
         self._dropped: Question | None = None  # its prompt may yet be played, and heard
-        self._called: tuple[str, float] = ("", -math.inf)
+        self._doubted: tuple[str, float] = ("", -math.inf)
+        self._sent = _Sent()
 
-    def hear(self, utterances: Sequence[Heard], area: str | None, now: float) -> Outcome:
+    def hear(self, utterances: Sequence[Heard], area: str | None, now: float) -> list[Outcome]:
         """All that was said between two chances to respond. ``expire`` up to its start first."""
         if (question := self.question) is None:
-            return self._command(utterances, area, now)
+            return self._commands(utterances, area, now)
         replies = [(heard, *self._reply(question, heard)) for heard in utterances]
         if not (utterances := [heard for heard, reply, _ in replies if reply is not Reply.ECHO]):
-            return None
+            return []
         answers: dict[Reply, Verdict] = {
             reply: answer for _, reply, answer in replies if reply is not Reply.ECHO
         }
-        if question.is_urgent:
-            return self._about_urgent(question, utterances, answers, area, now)
-        if len(answers) == 1 and Reply.OTHER not in answers:
-            return self._answered(question, *answers.popitem(), area, now)
-        self.drop("something else was said")
+        if question.is_call:
+            return self._about_call(question, utterances, answers, area, now)
+        if not any(heard.verdict.is_call for heard in utterances):
+            if len(answers) == 1 and Reply.OTHER not in answers:
+                return self._answered(question, *answers.popitem(), area, now)
+            if question.is_urgent and Reply.FIRST in answers:
+                return self._answered(question, Reply.FIRST, answers[Reply.FIRST], area, now)
+            if question.is_urgent and Reply.NO not in answers and all(map(_is_cry, utterances)):
+                return []
+        self.drop("something else was said", now)
         self._dropped = question
-        return self._command(utterances, area, now)
+        outcomes = self._commands(utterances, area, now)
+        return outcomes or ([Refuse(NOT_CALLED)] if question.is_urgent else [])
 
     @property
     def deadline(self) -> float:
-        return self._deadline(self.question) if self.question else math.inf
+        if self.question is None:
+            return math.inf
+        return self._no_stands_at or self._deadline(self.question)
 
-    def expire(self, heard_to: float) -> Act | None:
+    def expire(self, heard_to: float) -> list[Outcome]:
         """All speech that began before ``heard_to`` has been heard."""
-        if (question := self.question) is None or heard_to < self._deadline(question):
-            return None
-        if question.is_urgent:
-            self.question, self._called = None, ("", -math.inf)
+        if (question := self.question) is None or heard_to < (deadline := self.deadline):
+            return []
+        if self._no_stands_at is not None:
+            return self._cancel(question)
+        if question.is_urgent and not question.is_call:
+            self.question, self._doubted = None, ("", -math.inf)
             log.warning("no answer to %r, which counts as yes", question.text)
-            return Act(question.verdict.chosen(0))
-        self.drop("there was no answer")
-        return None
+            return [Act(question.verdict.chosen(0), is_doubtful=True)]
+        return self.drop("there was no answer", deadline)
 
-    def drop(self, why: str) -> None:
-        if question := self.question:
-            log.warning("dropped %s: %s", question.verdict.commands[0].intent.name, why)
-            self.question = None
+    def drop(self, why: str, now: float) -> list[Outcome]:
+        """Ends the question without an answer. A call for help then goes through."""
+        if (question := self.question) is None:
+            return []
+        self.question = self._no_stands_at = None
+        name = question.verdict.commands[0].intent.name
+        if question.is_call:
+            log.warning("sending %s as unconfirmed: %s", name, why)
+            return [self._send(Act(question.verdict.chosen(0), is_doubtful=True), now)]
+        log.warning("dropped %s: %s", name, why)
+        return []
 
-    def _command(self, utterances: Sequence[Heard], area: str | None, now: float) -> Outcome:
-        verdict, dropped = foremost_heard(utterances), self._dropped
-        if dropped and dropped.offers(verdict) and utterances[0].start < self._deadline(dropped):
+    def _commands(self, utterances: Sequence[Heard], area: str | None, now: float) -> list[Outcome]:
+        """A call comes first, and a command beside it is carried out as well."""
+        calls = [heard for heard in utterances if heard.verdict.is_call]
+        others = [heard for heard in utterances if not heard.verdict.is_call]
+        outcomes = self._call(calls, area, now) if calls else []
+        if not others:
+            return outcomes
+        verdict, dropped = foremost_heard(others), self._dropped
+        if dropped and dropped.offers(verdict) and others[0].start < self._deadline(dropped):
             verdict = verdict.withheld("ask", "needs_confirmation", "confirm")
-        return self._respond(verdict, area, now)
+        if self.question and verdict.result.decision != "reject":
+            outcomes = self.drop("another command was given", now)
+        return outcomes + self._respond(verdict, area, now)
 
-    def _about_urgent(
+    def _call(self, calls: Sequence[Heard], area: str | None, now: float) -> list[Outcome]:
+        verdict, sent = foremost_heard(calls), self._sent
+        if (placed := verdict.placed(area)).is_call:  # no call is refused for want of an area
+            verdict = placed
+        if (
+            sent.meaning == verdict.commands[0].meaning
+            and calls[0].start < sent.last + SAME_CALL_GAP_S
+            and now < sent.first + SAME_CALL_S
+        ):
+            self._sent = sent._replace(last=now)
+            return [Act(verdict.chosen(0), is_confirmed=True, is_repeat=True)]
+        if verdict.result.accepted or len(calls) > 1:
+            return [self._send(Act(verdict.chosen(0), is_confirmed=len(calls) > 1), now)]
+        return [self._ask(verdict, now)]
+
+    def _send(self, act: Act, now: float) -> Act:
+        self._sent = _Sent(act.verdict.commands[0].meaning, now, now)
+        return act
+
+    def _about_call(
         self,
         question: Question,
         utterances: Sequence[Heard],
         answers: dict[Reply, Verdict],
         area: str | None,
         now: float,
-    ) -> Outcome:
-        """Distress is rarely one clean word, so a short sound does not end the question."""
-        for reply in (Reply.FIRST, Reply.NO):
-            if reply in answers:
-                return self._answered(question, reply, answers[reply], area, now)
-        if (verdict := foremost_heard(utterances)).result.accepted:
-            self.drop("another command was given")  # "cancel the call for help", perhaps
-            return self._respond(verdict, area, now)
-        if verdict.result.decision == "reject" and any(map(_is_talk, utterances)):
-            self.drop("other talk went on")
-            return Refuse(NOT_CALLED)
-        return None
+    ) -> list[Outcome]:
+        is_alone = len(utterances) == 1 and self._no_stands_at is None
+        if is_alone and Reply.NO in answers:
+            self._no_stands_at = utterances[0].end + self._after_no_s
+            return [] if self._after_no_s else self._cancel(question)
+        others = [heard for heard in utterances if not question.is_repeated_by(heard.verdict)]
+        if Reply.FIRST in answers:
+            self.question = self._no_stands_at = None
+            verdict = question.verdict.chosen(0, answers[Reply.FIRST].result.confidence)
+            outcomes: list[Outcome] = [self._send(Act(verdict, is_confirmed=True), now)]
+            others = [heard for heard in others if heard.verdict.result.accepted]
+        elif is_alone and _is_cry(utterances[0]):  # a yes or a no may yet follow
+            return []
+        else:
+            outcomes = self.drop("the answer was no clear yes or no", now)
+        return outcomes + self._commands(others, area, now)
+
+    def _cancel(self, question: Question) -> list[Outcome]:
+        log.warning("dropped %s: the answer was no", question.verdict.commands[0].intent.name)
+        self.question = self._no_stands_at = None
+        return [Cancel(NOT_CALLED)]
 
     def _reply(self, question: Question, heard: Heard) -> tuple[Reply, Verdict]:
         reply, answer = question.reply(heard.verdict)
-        is_early = heard.start < self._prompt_end(question)
-        if reply is not Reply.OTHER and is_early and question.holds(answer):
-            return Reply.ECHO, answer
-        return reply, answer
+        texts = self._speech.texts(heard.start, heard.end) - {question.text}
+        if heard.start < self._prompt_end(question):
+            texts.add(question.text)
+        is_answer = reply not in (Reply.OTHER, Reply.ECHO)
+        return Reply.ECHO if is_answer and any(holds(t, answer) for t in texts) else reply, answer
 
     def _answered(
         self, question: Question, reply: Reply, answer: Verdict, area: str | None, now: float
-    ) -> Outcome:
-        self._called = ("", -math.inf)
+    ) -> list[Outcome]:
+        self._doubted = ("", -math.inf)
         if reply is Reply.NO:
-            self.drop("the answer was no")
-            return None
+            return self.drop("the answer was no", now)
         self.question = None
         verdict = question.verdict.chosen(int(reply is Reply.SECOND), answer.result.confidence)
         if question.choices and stakes(verdict.commands[0]).confirm:
             verdict = verdict.withheld("ask", "needs_confirmation", "confirm")
-        return self._respond(verdict, area, now)
+        return self._respond(verdict, area, now, is_confirmed=True)
 
-    def _respond(self, verdict: Verdict, area: str | None, now: float) -> Outcome:
+    def _respond(
+        self, verdict: Verdict, area: str | None, now: float, is_confirmed: bool = False
+    ) -> list[Outcome]:
         if verdict.result.decision == "reject":
-            return None
+            return []
         if why := objection(verdict := verdict.placed(area), area):
             log.warning("refused %s: %s", verdict.commands[0].intent.name, why)
-            return Refuse(why)
+            return [Refuse(why)]
         if verdict.result.accepted:
-            return Act(verdict)
-        first = verdict.commands[0]
-        if verdict.is_urgent:
-            meaning, called = self._called
-            if meaning == first.meaning and now < called + CALLED_AGAIN_S:
-                self._called = ("", -math.inf)
-                return Act(verdict.chosen(0))
-            self._called = first.meaning, now
+            return [Act(verdict, is_confirmed)]
+        if passes_on_silence(verdict):
+            (meaning, doubted), said = self._doubted, verdict.commands[0].meaning
+            if meaning == said and now < doubted + SAID_AGAIN_S:
+                self._doubted = ("", -math.inf)
+                return [Act(verdict.chosen(0), is_confirmed=True)]
+            self._doubted = said, now
+        return [self._ask(verdict, now)]
+
+    def _ask(self, verdict: Verdict, now: float) -> Ask:
         self._dropped = None
         self.question, self._asked = Question(verdict, self._recognizer.engine), now
-        return Ask(self.question.text)
+        return Ask(self.question.text, verdict.chosen(0) if verdict.is_call else None)
 
     def _prompt_end(self, question: Question) -> float:
-        """As the host reports it, or else by its length."""
+        """As the host reports it, or else by its length. A call does not wait for long speech."""
         length_s = speaking_s(question.text)
         reported = self._speech.first_end_after(self._asked, length_s + self._wait_s)
-        return reported or self._asked + length_s
+        latest = self._asked + length_s + self._wait_s if question.is_call else math.inf
+        return min(reported or self._asked + length_s, latest)
 
     def _deadline(self, question: Question) -> float:
         return self._prompt_end(question) + self._wait_s
 
 
 def foremost_heard(utterances: Sequence[Heard]) -> Verdict:
-    return foremost(
-        [heard.verdict for heard in utterances], utterances[-1].verdict.result.decided_s
-    )
+    """A call for help, even a doubtful one, comes before anything else."""
+    verdicts = [heard.verdict for heard in utterances]
+    calls = [verdict for verdict in verdicts if verdict.is_call]
+    return foremost(calls or verdicts, verdicts[-1].result.decided_s)
 
 
-def _is_talk(heard: Heard) -> bool:
-    return len(heard.verdict.phone_steps) >= BEYOND_A_CRY_PHONES
+def _is_cry(heard: Heard) -> bool:
+    verdict = heard.verdict
+    return verdict.result.decision == "reject" and len(verdict.phone_steps) < BEYOND_A_CRY_PHONES

@@ -1,5 +1,6 @@
 """Live audio in; out come the user's utterances, each with when it was spoken."""
 
+import logging
 import math
 import time
 from typing import NamedTuple
@@ -9,6 +10,7 @@ import numpy as np
 from uvplugin.acoustic.network import STEP_S
 from uvplugin.audio import SAMPLE_RATE
 from uvplugin.audio.convert import Audio
+from uvplugin.live.echo import is_echo
 from uvplugin.live.host_speech import HostSpeech
 from uvplugin.recognizer import Recognizer
 from uvplugin.stream.verdicts import Verdicts
@@ -17,6 +19,8 @@ from uvplugin.verdict import Verdict
 GAP_REACH_S = 0.25  # speech this close to lost audio may have lost a word
 FLUSH_S = 2
 WAITED_S = 0.015
+
+log = logging.getLogger(__name__)
 
 
 class Heard(NamedTuple):
@@ -56,6 +60,7 @@ class Ear:
         awake_s: float = 0.0,
     ) -> None:
         """None of the audio was recorded before ``earliest``. ``Verdicts`` has the keywords."""
+        self._recognizer, self._speech = recognizer, speech
         self._earliest = earliest
         self._timeline = _Timeline(speech)
         self._stream = Verdicts(
@@ -120,4 +125,11 @@ class Ear:
                 said = verdict.evidence[1]
                 start, end = (origin + at * STEP_S for at in (said.speech_start, said.speech_end))
                 heard.append(Heard(verdict, start, end, origin + verdict.result.decided_s))
-        return heard
+        return [one for one in heard if not (one.verdict.is_call and self._is_echo(one.verdict))]
+
+    def _is_echo(self, call: Verdict) -> bool:
+        texts = self._speech.texts(*(self._timeline.origin + at * STEP_S for at in call.span))
+        if found := is_echo(call, texts, self._recognizer.engine):
+            log.info("%r was the assistant's own speech, and is no call", call.commands[0].text)
+            self._timeline.has_passed_over = True
+        return found

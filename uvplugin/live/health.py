@@ -3,11 +3,14 @@
 import logging
 import threading
 import time
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Iterator
+from typing import Any, Literal
 
 PASSING_S = 60.0  # how long a trouble that came and went stays in view
 OFFLINE = {"state": "offline", "problems": {}}  # the report that a host is left with
+
+Status = Literal["ok", "note", "problem"]
+Findings = Iterator[tuple[Status, str]]  # what a check by `doctor` gives
 
 log = logging.getLogger(__name__)
 

@@ -3,16 +3,18 @@
 import re
 from enum import Enum, auto
 
+from uvplugin.acoustic.network import CLOSES, UNBROKEN
 from uvplugin.engine import Engine
-from uvplugin.grammar.answers import answers
+from uvplugin.grammar.answers import UNCLEAR_NO, answers
 from uvplugin.grammar.command import Command, SpokenWord, written
 from uvplugin.grammar.intents import NO, YES
+from uvplugin.live.sentences import URGENT_QUESTION
 from uvplugin.verdict import Verdict
 from uvplugin.verify.risk import stakes
 
-URGENT_QUESTION = "Is it urgent?"  # it has no word of a call for help, or of an answer
 MAX_CHOICE_WORDS = 3
 SURE = 0.96  # that it was "yes" to a high risk, or "no" to a call for help
+YES_PHONES = 3
 
 
 class Reply(Enum):
@@ -26,7 +28,8 @@ class Reply(Enum):
 class Question:
     def __init__(self, verdict: Verdict, engine: Engine) -> None:
         self.verdict = verdict._replace(evidence=None)
-        self.is_urgent = verdict.is_urgent
+        self.is_urgent = passes_on_silence(verdict)
+        self.is_call = verdict.is_call
         self.choices = None if self.is_urgent else _choices(verdict)
         self.offered = [command.meaning for command in verdict.commands[: 2 if self.choices else 1]]
         # A microphone that opens late hears only the end of the question.
@@ -36,7 +39,7 @@ class Question:
             for reply, choice in zip((Reply.FIRST, Reply.SECOND), self.choices, strict=True):
                 more[reply.name] = [choice, f"the {choice}", f"{choice} please"]
         else:
-            self.text = _wording(verdict.commands[0])
+            self.text = _wording(verdict.commands[0], self.is_urgent)
             words = self.text.split()
             more = {Reply.ECHO.name: [" ".join(words[n:]) for n in range(max(len(words) - 1, 1))]}
         self._engine = Engine(answers(engine.vocabulary, more), engine.bundle)
@@ -49,28 +52,45 @@ class Question:
         reply = self._meaning(answer) if answer.result.accepted else Reply.OTHER
         if reply is Reply.ECHO and said not in (None, *self.offered):  # a correction, perhaps
             is_same = heard.commands[0].text == answer.result.text
+            is_same |= heard.is_call and holds(self.text, heard)
             return (Reply.ECHO if is_same else Reply.OTHER), answer
         if reply is Reply.ECHO:
             return reply, answer
-        if heard.is_urgent:
-            is_repeated = self.is_urgent and said in self.offered
-            return (Reply.FIRST if is_repeated else Reply.OTHER), heard
+        if self.is_repeated_by(heard):
+            return Reply.FIRST, heard
+        if heard.is_urgent and (heard.is_call or said not in self.offered):
+            return Reply.OTHER, heard
         if reply is Reply.OTHER and said in self.offered and not self.choices:
             return Reply.ECHO, heard
+        if reply is Reply.OTHER and self.is_call and (yes := self._opening_yes(heard)):
+            return Reply.FIRST, yes
         return reply, answer
+
+    def is_repeated_by(self, heard: Verdict) -> bool:
+        """Saying an urgent command again confirms it."""
+        return self.is_urgent and heard.is_urgent and heard.commands[0].meaning in self.offered
 
     def offers(self, verdict: Verdict) -> bool:
         """Whether this is an accepted ordinary command that the question's own echo could be."""
         is_ordinary = verdict.result.accepted and not verdict.is_urgent
         return is_ordinary and verdict.commands[0].meaning in self.offered
 
-    def holds(self, answer: Verdict) -> bool:
-        """Whether a part of the question could have passed for this answer."""
-        return set(answer.commands[0].text.split()) <= set(re.findall("[a-z']+", self.text.lower()))
+    def _opening_yes(self, heard: Verdict) -> Verdict | None:
+        """Whatever follows it, a yes confirms a call: that would be sent in any case."""
+        assert heard.evidence is not None
+        sound, utterance = heard.evidence
+        if len(spikes := sound.phones.spikes()) <= YES_PHONES or utterance.cut_start:
+            return None
+        head = sound.between(0, int(spikes[YES_PHONES]) - 1)
+        head = head._replace(phones=head.phones.granting(CLOSES, UNBROKEN))
+        answer = self._engine.judge(head, utterance)
+        return answer if answer.result.intent == YES else None
 
     def _meaning(self, answer: Verdict) -> Reply:
         name, is_sure = answer.commands[0].intent.name, answer.result.confidence >= SURE
         if name == NO:
+            if self.is_call and answer.result.text in UNCLEAR_NO:
+                return Reply.OTHER
             return Reply.NO if is_sure or not self.is_urgent else Reply.OTHER
         if name == YES:
             is_high = stakes(self.verdict.commands[0]).risk == "high"
@@ -78,12 +98,25 @@ class Question:
         return Reply[name]
 
 
+def passes_on_silence(verdict: Verdict) -> bool:
+    """A call for help does, and another urgent command unless it is dangerous."""
+    if not verdict.is_urgent:
+        return False
+    risk, confirm = stakes(verdict.commands[0])
+    return verdict.is_call or not (confirm or risk == "high")
+
+
+def holds(text: str, heard: Verdict) -> bool:
+    """Whether a part of this text could have passed for what was heard."""
+    return set(heard.commands[0].text.split()) <= set(re.findall("[a-z']+", text.lower()))
+
+
 def _said(command: Command) -> list[SpokenWord]:
     return [word for word in command.words if not word.is_skipped]
 
 
-def _wording(command: Command) -> str:
-    if command.intent.question or command.intent.urgent:
+def _wording(command: Command, is_urgent: bool) -> str:
+    if command.intent.question or is_urgent:
         return command.intent.question or URGENT_QUESTION
     text = written(_said(command))  # for a recording, perhaps a name like UnlockDoor
     return _as_question(re.sub("(?<=[a-z])[A-Z]", lambda capital: f" {capital[0].lower()}", text))

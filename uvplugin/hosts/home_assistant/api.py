@@ -1,24 +1,26 @@
 """Home Assistant's REST and WebSocket APIs."""
 
 import contextlib
-import http.client
 import itertools
 import json
+import time
 from collections.abc import Callable, Iterator
 from typing import Any
 
 from uvplugin.config.hosts import HomeAssistantSettings
-from uvplugin.hosts.delivery import UnconfirmedError
-from uvplugin.hosts.host import TIMEOUT_S, tls_context
+from uvplugin.hosts.host import tls_context
+from uvplugin.hosts.http import connected, request
 from uvplugin.hosts.json_socket import JsonSocket, require_websocket
+from uvplugin.hosts.recipient import UnconfirmedError
 
 REPLY_S = 10.0
+REFUSED_S = 60.0  # Home Assistant bans an address after some failed logins
 REFUSED = "the token is refused; expected a long-lived token of an administrator"
 
 
 class RefusedError(UnconfirmedError):
     def __init__(self, status: int) -> None:
-        super().__init__(REFUSED if status == 401 else f"Home Assistant answered {status}")
+        super().__init__(f"Home Assistant answered {status}")
         self.status = status
 
 
@@ -58,36 +60,42 @@ class Api:
         if not self._token.isascii():
             raise settings.token.source.error("expected a long-lived access token there")
         self._tls = tls_context(settings.ca_file) if settings.url.is_tls else None
+        self._refused_until = 0.0
 
     @contextlib.contextmanager
     def session(
         self, on_event: Callable[[dict[str, Any]], None] = lambda event: None
     ) -> Iterator[Session]:
+        self._check_welcome()
         with JsonSocket(self._address, "/api/websocket", self._tls) as socket:
             next(socket.messages())
             socket.send({"type": "auth", "access_token": self._token})
             if next(socket.messages(REPLY_S)).get("type") != "auth_ok":
-                raise PermissionError(REFUSED)
+                raise self._refusal()
             yield Session(socket, on_event)
 
     def request(self, path: str, body: Any = None, timeout_s: float = REPLY_S) -> Any:
-        """A POST if there is a body. Follows no redirect and uses no proxy."""
-        _, host, port, _, prefix = self._address
-        connection = (
-            http.client.HTTPSConnection(host, port, timeout=TIMEOUT_S, context=self._tls)
-            if self._tls
-            else http.client.HTTPConnection(host, port, timeout=TIMEOUT_S)
+        """A POST if there is a body."""
+        self._check_welcome()
+        target, headers = (
+            f"{self._address.path}/api/{path}",
+            {"Authorization": f"Bearer {self._token}"},
         )
-        headers = {"Authorization": f"Bearer {self._token}", "Content-Type": "application/json"}
-        with contextlib.closing(connection):
-            connection.connect()
-            connection.sock.settimeout(timeout_s)
-            method, data = ("GET", None) if body is None else ("POST", json.dumps(body).encode())
-            try:
-                connection.request(method, f"{prefix}/api/{path}", data, headers)
-                response = connection.getresponse()
-                if response.status < 300:
-                    return json.loads(response.read())
-            except (OSError, ValueError, http.client.HTTPException) as error:
-                raise UnconfirmedError(f"Home Assistant did not confirm it ({error})") from error
-        raise RefusedError(response.status)
+        with connected(self._address, self._tls) as connection:
+            status, reply = request(connection, target, headers, body, timeout_s, wants_reply=True)
+        if status in (401, 403):
+            raise self._refusal()
+        if status >= 300:
+            raise RefusedError(status)
+        try:
+            return json.loads(reply)
+        except ValueError as error:
+            raise UnconfirmedError(f"Home Assistant did not confirm it ({error})") from error
+
+    def _refusal(self) -> PermissionError:
+        self._refused_until = time.monotonic() + REFUSED_S
+        return PermissionError(REFUSED)
+
+    def _check_welcome(self) -> None:
+        if time.monotonic() < self._refused_until:
+            raise PermissionError(REFUSED)

@@ -1,16 +1,22 @@
 """Delivers a command to Home Assistant, as an event and as an intent."""
 
-import concurrent.futures
 import logging
 from collections import deque
+from collections.abc import Collection
+from typing import Any
 
 from uvplugin.config.hosts import HomeAssistantSettings
-from uvplugin.hosts.delivery import MAX_WAITING, Message, UnconfirmedError
+from uvplugin.hosts.background import in_background, is_done
 from uvplugin.hosts.home_assistant.api import Api, RefusedError
 from uvplugin.hosts.home_assistant.slots import intent_slots
-from uvplugin.hosts.host import TIMEOUT_S, in_background
+from uvplugin.hosts.host import TIMEOUT_S
+from uvplugin.hosts.message import Message
+from uvplugin.hosts.outbox import MAX_WAITING
+from uvplugin.hosts.recipient import UnconfirmedError
 
 EVENT = "uvplugin_command"
+# These listen to every event, as AppDaemon does, but only to store it.
+ARCHIVES = frozenset({"recorder", "azure_data_explorer"})
 UNKNOWN_INTENT = 500  # also its answer when a script fails
 # It answers when the intent's script has ended, and stops the script if we hang up before.
 STARTED_S, SCRIPT_S = 1.5, 3600.0
@@ -22,17 +28,17 @@ class Commands:
     def __init__(self, api: Api, settings: HomeAssistantSettings) -> None:
         self._api = api
         self._settings = settings
-        self._fired: deque[str] = deque(maxlen=MAX_WAITING)
+        self._fired: deque[tuple[str, int]] = deque(maxlen=MAX_WAITING)
         self._unknown: set[str] = set()
 
     def send(self, message: Message, is_handled: bool) -> None:
         """``is_handled`` if an Assist pipeline runs the intent. Something must take the command."""
         if is_handled and not self._settings.events:
             return
-        self._check_running()
+        components = self._check_running().get("components", ())
         message.check_time()
         try:
-            is_taken = self._settings.events and self._fire(message)
+            is_taken = self._settings.events and self._fire(message, components)
             if self._settings.intents and not is_handled:
                 message.check_time()
                 is_taken |= self._run_intent(message)
@@ -41,20 +47,20 @@ class Commands:
         if not (is_taken or is_handled):
             raise UnconfirmedError(f"neither an intent nor an automation on {EVENT} took it")
 
-    def _fire(self, message: Message) -> bool:
+    def _fire(self, message: Message, components: Collection[str]) -> bool:
         """Whether anything listens for it. What has heard it is not told again."""
-        if message.id not in self._fired:
-            data = message.result.to_dict() | {"id": message.id, "time": message.time}
-            self._api.request(f"events/{EVENT}", data)
-            if any(row["event"] == EVENT for row in self._api.request("events")):
-                self._fired.append(message.id)
-        return message.id in self._fired
+        if (key := (message.id, message.call.repeat if message.call else 0)) not in self._fired:
+            self._api.request(f"events/{EVENT}", message.fields)
+            counts = {row["event"]: row["listener_count"] for row in self._api.request("events")}
+            if EVENT in counts or counts.get("*", 0) > len(ARCHIVES.intersection(components)):
+                self._fired.append(key)
+        return key in self._fired
 
     def _run_intent(self, message: Message) -> bool:
-        name, slots = message.command.intent.name, intent_slots(message.command)
+        name, slots = message.intent, intent_slots(message)
         body = {"name": name, "data": slots, "assistant": "conversation", "language": "en"}
         running = in_background(lambda: self._api.request("intent/handle", body, SCRIPT_S))
-        if not concurrent.futures.wait([running], STARTED_S).done:
+        if not is_done(running, STARTED_S):
             self._check_running()
             return True
         try:
@@ -71,13 +77,14 @@ class Commands:
             raise UnconfirmedError(f"Home Assistant could not do it: {speech}")
         return True
 
-    def _check_running(self) -> None:
-        """While it starts, events reach no automation."""
+    def _check_running(self) -> dict[str, Any]:
+        """While it starts, events reach no automation. Returns its configuration."""
         try:
-            state = self._api.request("config", timeout_s=TIMEOUT_S)["state"]
+            config = self._api.request("config", timeout_s=TIMEOUT_S)
         except RefusedError:
             raise
         except UnconfirmedError as error:  # no command has been sent yet
             raise ConnectionError(str(error)) from error
-        if state != "RUNNING":
+        if config["state"] != "RUNNING":
             raise ConnectionError("Home Assistant is starting or stopping")
+        return config

@@ -6,20 +6,19 @@ from typing import Any
 
 from uvplugin.config.hosts import HomeAssistantSettings
 from uvplugin.grammar.loader import Assist
-from uvplugin.hosts.delivery import Message
 from uvplugin.hosts.home_assistant.api import Api
 from uvplugin.hosts.home_assistant.commands import Commands
 from uvplugin.hosts.home_assistant.names import read_home, remember
 from uvplugin.hosts.host import Host
+from uvplugin.hosts.message import Message
 from uvplugin.live.health import OFFLINE
-from uvplugin.live.host_speech import LONGEST_S, speaking_s
+from uvplugin.live.host_speech import ESTIMATED_SLACK_S, LONGEST_S, speaking_s
 
-CONTEXT, SENSOR = "uvplugin_context", "sensor.uvplugin"
+ACKNOWLEDGE, CONTEXT, SENSOR = "uvplugin_acknowledge", "uvplugin_context", "sensor.uvplugin"
 CHANGES = tuple(f"{kind}_registry_updated" for kind in ("entity", "device", "area", "floor"))
 SETTLE_S = 0.2  # changes come in bursts
 REREAD_S = 30.0  # entities without a unique id change with no event
 POLL_S = 0.25
-SYNTHESIS_S = 2.0
 
 
 class HomeAssistant(Host):
@@ -40,19 +39,28 @@ class HomeAssistant(Host):
         counts = f"{len(home.entities)} exposed entities, {len(home.areas)} areas"
         return f"Home Assistant {version} gives {counts} and {len(home.floors)} floors"
 
+    @property
+    def unproven(self) -> str:
+        return "Home Assistant shows that a script or a listener took the call, but not what it did"
+
     def send(self, message: Message) -> None:
         self._commands.send(message, is_handled=message.handled_by == self.name)
 
     def say(self, text: str) -> None:
-        speaker, self._own_text = self._settings.speaker, text
+        speaker, self._own_text = self._settings.speaker or "", text
+        if not speaker.startswith("media_player."):
+            with self._site.speech.during(text):
+                return self.announce(speaker, text)
         self._check_available(speaker)
-        if (speaker or "").startswith("media_player."):
-            target = {"entity_id": self._settings.tts, "media_player_entity_id": speaker}
-            self._api.request("services/tts/speak", target | {"message": text})
-        else:
-            with self._site.speech.during():  # the call returns when the satellite has finished
-                data = {"entity_id": speaker, "message": text, "preannounce": False}
-                self._api.request("services/assist_satellite/announce", data, LONGEST_S)
+        target = {"entity_id": self._settings.tts, "media_player_entity_id": speaker}
+        self._api.request("services/tts/speak", target | {"message": text})
+
+    def announce(self, satellite: str, text: str) -> None:
+        """Returns when the satellite has finished."""
+        self._own_text = text
+        self._check_available(satellite)
+        data = {"entity_id": satellite, "message": text, "preannounce": False}
+        self._api.request("services/assist_satellite/announce", data, LONGEST_S)
 
     def converse(self, satellite: str, question: str) -> None:
         """Has the satellite ask, and then listen without a wake word."""
@@ -63,14 +71,14 @@ class HomeAssistant(Host):
     def is_connected(self) -> bool:
         return self.name not in self._site.health.report["problems"]
 
-    def _check_available(self, entity_id: str | None) -> None:
+    def _check_available(self, entity_id: str) -> None:
         """A service call for an entity that is not there succeeds, and does nothing."""
         if self._api.request(f"states/{entity_id}")["state"] == "unavailable":
             raise ConnectionError(f"{entity_id} is unavailable")
 
     def _session(self) -> None:
         with self._api.session(self._on_event) as session:
-            for kind in (CONTEXT, "call_service", *CHANGES):
+            for kind in (ACKNOWLEDGE, CONTEXT, "call_service", *CHANGES):
                 session.call("subscribe_events", event_type=kind)
             self._reread_at = 0.0
             while not self._closing.is_set():
@@ -83,8 +91,9 @@ class HomeAssistant(Host):
                 if report := self._health_to_show():
                     self._show(report)
                 session.wait(POLL_S)
-            with contextlib.suppress(OSError):
-                self._show(OFFLINE)
+            if self._site.shows_health:
+                with contextlib.suppress(OSError):
+                    self._show(OFFLINE)
 
     def _show(self, report: dict[str, Any]) -> None:
         attributes = {"friendly_name": "uvplugin", "problems": report["problems"]}
@@ -94,9 +103,16 @@ class HomeAssistant(Host):
         kind, data = event["event_type"], event["data"]
         if kind == CONTEXT:
             self._switch(data)
+        elif kind == ACKNOWLEDGE:
+            self._acknowledge(data)
         elif kind in CHANGES:
             self._reread_at = min(self._reread_at, time.monotonic() + SETTLE_S)
         elif data.get("domain") in ("tts", "assist_satellite"):
-            text = (data.get("service_data") or {}).get("message")
-            if isinstance(text, str) and text != self._own_text:  # a question knows its own echo
-                self._site.speech.begin(self, speaking_s(text) + SYNTHESIS_S)
+            self._track_speech(data.get("service_data") or {})
+
+    def _track_speech(self, request: dict[str, Any]) -> None:
+        for key in ("message", "start_message", "question"):
+            if isinstance(text := request.get(key), str):
+                self._site.speech.expect(object(), text)
+                if key == "message" and text != self._own_text:  # a question knows its own echo
+                    self._site.speech.begin(self, speaking_s(text) + ESTIMATED_SLACK_S)

@@ -2,17 +2,21 @@
 
 import contextlib
 import uuid
+from collections import deque
 from collections.abc import Callable
 from typing import Any
 
 from uvplugin.config.hosts import OvosSettings
-from uvplugin.hosts.delivery import Message, UnconfirmedError
 from uvplugin.hosts.host import Host
 from uvplugin.hosts.json_socket import JsonSocket, require_websocket
-from uvplugin.hosts.ovos.protocol import DEVICE
+from uvplugin.hosts.message import Message
+from uvplugin.hosts.outbox import MAX_WAITING
+from uvplugin.hosts.ovos.protocol import DEVICE, ENCRYPTED
+from uvplugin.hosts.recipient import UnconfirmedError
 from uvplugin.live.health import OFFLINE
 
 COMMAND = "uvplugin.command"
+ACKNOWLEDGE = "uvplugin.acknowledge"
 CONTEXT = "uvplugin.context"
 HEALTH = "uvplugin.health"
 SESSION = {"session_id": DEVICE}
@@ -43,13 +47,17 @@ class OvosBus(Host):
         self._settings = settings
         self._is_plugin = is_plugin
         self.can_speak = settings.questions
+        self._is_encrypted = self._reports_ends = False
+        self._left_on_bus: deque[str] = deque(maxlen=MAX_WAITING)
         self.handlers: dict[str, Handler] = {
             CONTEXT: self._switch,
-            f"{HEALTH}.get": lambda _: bus_message(HEALTH, self._site.health.report),
-            "recognizer_loop:audio_output_start": lambda _: self._site.speech.begin(self),
-            "recognizer_loop:audio_output_end": lambda _: self._site.speech.end(self),
+            ACKNOWLEDGE: self._acknowledge,
+            f"{HEALTH}.get": self._report_health,
+            "speak": self._expect_speech,
+            "recognizer_loop:audio_output_start": self._begin_speech,
+            "recognizer_loop:audio_output_end": self._end_speech,
             # Each sentence too: a long reading outlasts the limit on one stretch of speech.
-            "recognizer_loop:utterance_start": lambda _: self._site.speech.begin(self),
+            "recognizer_loop:utterance_start": self._begin_speech,
         }
 
     def check(self) -> str:
@@ -60,21 +68,37 @@ class OvosBus(Host):
                 return "the bus answers, but ovos-core does not"
         return "the bus and ovos-core answer"
 
+    def check_calls(self) -> None:
+        with JsonSocket(self._settings.url) as bus:
+            self._await_core(bus)
+
+    @property
+    def unproven(self) -> str:
+        return "the bus shows that ovos-core is running, but not that a skill takes the call"
+
     def messages(self, message: Message) -> list[BusMessage]:
         """The command, then the message for its skill if it has one."""
         result, context = message.result, {"id": message.id, "time": message.time}
-        found = [bus_message(COMMAND, result.to_dict(), **context)]
-        if kind := self._settings.skills.get(result.intent or ""):
+        fields = result.to_dict() | message.call_fields
+        found = [bus_message(COMMAND, fields, **context)]
+        if kind := self._settings.skills.get(message.intent):
             data = {"utterance": result.text, "lang": LANG} | result.slots
-            found.append(bus_message(kind, data | {"uvplugin": result.to_dict()}, **context))
+            found.append(bus_message(kind, data | {"uvplugin": fields}, **context))
         return found
 
     def send(self, message: Message) -> None:
         if message.handled_by == self.name:
             return
+        if self._is_encrypted:
+            raise ConnectionError(ENCRYPTED)
         messages = self.messages(message)
+        needs_core = self._is_plugin or len(messages) > 1
         with JsonSocket(self._settings.url) as bus:
-            if message.urgent and (self._is_plugin or len(messages) > 1):
+            if message.call and not needs_core and message.id not in self._left_on_bus:
+                self._broadcast(bus, messages)  # a program on the bus need not wait for ovos-core
+                self._left_on_bus.append(message.id)
+                return self._await_core(bus)
+            if message.call or (message.urgent and needs_core):
                 self._await_core(bus)
             message.check_time()
             self._broadcast(bus, messages)
@@ -101,25 +125,49 @@ class OvosBus(Host):
 
     def _request(self, bus: JsonSocket, kind: str, data: dict[str, Any]) -> dict[str, Any]:
         bus.send(bus_message(kind, data))
-        return next(m for m in bus.messages() if m.get("type") == f"{kind}.response")["data"]
+        messages = map(self._plain, bus.messages())
+        return next(m for m in messages if m.get("type") == f"{kind}.response")["data"]
+
+    def _plain(self, message: BusMessage) -> BusMessage:
+        if "ciphertext" in message:
+            self._is_encrypted = True
+            raise PermissionError(ENCRYPTED)
+        return message
+
+    def _report_health(self, _: dict[str, Any]) -> BusMessage | None:
+        return bus_message(HEALTH, self._site.health.report) if self._site.shows_health else None
+
+    def _expect_speech(self, data: dict[str, Any]) -> None:
+        if isinstance(text := data.get("utterance"), str):
+            self._site.speech.expect(self, text, self._reports_ends)
+
+    def _begin_speech(self, data: dict[str, Any]) -> None:
+        self._expect_speech(data)
+        self._site.speech.begin(self)
+
+    def _end_speech(self, _: dict[str, Any]) -> None:
+        self._reports_ends = True
+        self._site.speech.end(self)
 
     def _await_core(self, bus: JsonSocket) -> None:
         with contextlib.suppress(TimeoutError):
             if self._request(bus, "mycroft.skills.is_ready", {}).get("status"):
                 return
-        raise TimeoutError("ovos-core is not ready")
+        raise TimeoutError("ovos-core is not ready, or has websocket.secret_key set")
 
     def _session(self) -> None:
         try:
             with JsonSocket(self._settings.url) as bus:
+                self._is_encrypted = False
                 self._connected()
                 while not self._closing.is_set():
                     if report := self._health_to_show():
                         bus.send(bus_message(HEALTH, report))
-                    message = bus.receive(POLL_S)
+                    message = self._plain(bus.receive(POLL_S))
                     handler, data = self.handlers.get(str(message.get("type"))), message.get("data")
                     if handler and (reply := handler(data if isinstance(data, dict) else {})):
                         bus.send(reply)
-                bus.send(bus_message(HEALTH, OFFLINE))
+                if self._site.shows_health:
+                    bus.send(bus_message(HEALTH, OFFLINE))
         finally:
             self._site.speech.end(self)

@@ -1,5 +1,6 @@
 """The plugins for ovos-core. They decide nothing: the plugin in the listener has the engine."""
 
+import functools
 import uuid
 from typing import Any
 
@@ -12,6 +13,7 @@ from ovos_utils.log import LOG
 from uvplugin.hosts.ovos.protocol import CLAIM, GUARD, NOTHING, skill_of
 
 CLAIM_S = 1.5
+BLOCKED, PROBE = "complete_intent_failure", f"{GUARD}.probe"
 
 
 class VerifiedMatch(IntentHandlerMatch):
@@ -56,6 +58,9 @@ class Guard(IntentTransformer):
         self.bus.on(GUARD, self._guard)
 
     def transform(self, intent: IntentHandlerMatch) -> IntentHandlerMatch:
+        blocked = IntentHandlerMatch(BLOCKED, {}, None, intent.utterance)
+        if intent.match_type == PROBE:
+            return blocked
         skills = set(filter(None, map(skill_of, self._types)))
         named = {intent.skill_id, skill_of(intent.match_type or "")}
         if isinstance(intent, VerifiedMatch) or not (
@@ -64,8 +69,21 @@ class Guard(IntentTransformer):
             return intent
         LOG.warning(f"uvplugin: {intent.match_type} answers to verified commands only")
         self.bus.emit(Message(NOTHING))
-        return IntentHandlerMatch("complete_intent_failure", {}, None, intent.utterance)
+        return blocked
 
     def _guard(self, message: Message) -> None:
         self._types = frozenset(message.data["types"])
-        self.bus.emit(message.response())
+        self.bus.emit(message.response({"works": self._works}))
+
+    @functools.cached_property
+    def _works(self) -> bool:
+        """Some releases discard what a transformer makes of a match, so ovos-core's is tried."""
+        try:
+            from ovos_core.transformers import IntentTransformersService
+
+            service = IntentTransformersService(self.bus, {"intent_transformers": {}})
+            service.loaded_plugins = {self.name: self}
+            return service.transform(IntentHandlerMatch(PROBE, {}, None, "")).match_type == BLOCKED
+        except Exception:  # whatever has changed there, the guard is not shown to work
+            LOG.exception("uvplugin: the guard cannot be tried")
+            return False

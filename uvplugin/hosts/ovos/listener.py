@@ -1,6 +1,7 @@
 """The engine and the bus, as one running listener of OpenVoiceOS uses them."""
 
 import contextlib
+import functools
 import logging
 import math
 import threading
@@ -16,11 +17,14 @@ from ovos_plugin_manager.utils.audio import AudioData
 from uvplugin.audio import SAMPLE_RATE
 from uvplugin.config import Config
 from uvplugin.config.hosts import OvosSettings
+from uvplugin.hosts.conversation import Place
 from uvplugin.hosts.desk import Desk, Turn
+from uvplugin.hosts.message import Message
+from uvplugin.hosts.ovos import microphone
 from uvplugin.hosts.ovos.bus import COMMAND, BusMessage, OvosBus, bus_message, speak
 from uvplugin.hosts.ovos.protocol import CLAIM, DEVICE, GUARD, NOTHING
 from uvplugin.hosts.service import Service
-from uvplugin.live.dialogue import Act, Ask, Refuse
+from uvplugin.live.dialogue import Ask, Refuse
 
 WOKEN_S = 0.3  # the bus may tell of the wake word only after a short clip has been heard
 RELISTEN_S = 0.3
@@ -39,7 +43,9 @@ class Capture:
     def __init__(self, desk: Desk, sample_rate: int, n_rewound: int, awake_s: float) -> None:
         self.sample_rate = sample_rate
         self.chunks: list[bytes] = []
-        self.turns = {start: desk.open(sample_rate, awake_s) for start in {0, n_rewound}}
+        self.turns = {
+            start: desk.open(sample_rate, awake_s, is_spare=start > 0) for start in {0, n_rewound}
+        }
 
     def accept(self, chunk: bytes) -> None:
         for start, turn in self.turns.items():
@@ -55,8 +61,7 @@ class Listener:
         self._woken = threading.Event()
         self._awake_until = -math.inf  # by our own wake phrases, when it listens continuously
         self._general: Any = None
-        self._area = config.area
-        self._service = Service(config, self._bus)
+        self._service = Service(config, "microphone", self._bus)
         self._desk = Desk(self._service, self._bus.name, hides_urgent=False)
         self._bus.handlers |= {
             CLAIM: self._claim,
@@ -64,11 +69,16 @@ class Listener:
             "recognizer_loop:record_end": lambda _: self._woken.clear(),
         }
         self._service.start()
+        self._watcher = functools.partial(self._service.microphones.note, self._service.place.room)
+        microphone.watchers.append(self._watcher)
         self._clock = threading.Thread(target=self._desk.run, daemon=True)
         self._clock.start()
         if Configuration().get("stt", {}).get("fallback_module"):
             log.warning('the listener streams all audio to stt.fallback_module; set that to ""')
-        if _is_continuous() and Configuration()["listener"]["VAD"].get("module") != "uvplugin-vad":
+        if (
+            microphone.is_continuous()
+            and Configuration()["listener"]["VAD"].get("module") != "uvplugin-vad"
+        ):
             log.warning("set listener.VAD.module to uvplugin-vad, or short words will be lost")
         if name := self._settings.general_stt:
             try:
@@ -77,6 +87,7 @@ class Listener:
                 self._service.health.set("general_stt", f"{name} cannot be loaded ({error!r})")
 
     def close(self) -> None:
+        microphone.watchers.remove(self._watcher)
         self._service.stopping.set()
         self._clock.join()
         self._service.close()
@@ -85,20 +96,27 @@ class Listener:
         settings = Configuration().get("listener", {})
         # The last of the rewound chunks is the one in which the word was noticed, and is kept.
         n_rewound = (
-            0 if _is_continuous() else max(settings.get("utterance_chunks_to_rewind", 2) - 1, 0)
+            0
+            if microphone.is_continuous()
+            else max(settings.get("utterance_chunks_to_rewind", 2) - 1, 0)
         )
-        awake_s = max(self._awake_until - time.monotonic(), 0) if _is_continuous() else math.inf
+        awake_s = (
+            max(self._awake_until - time.monotonic(), 0) if microphone.is_continuous() else math.inf
+        )
         return Capture(self._desk, settings.get("sample_rate", SAMPLE_RATE), n_rewound, awake_s)
 
     def transcribe(self, capture: Capture, lang: str) -> Transcriptions:
         whole, trimmed = (capture.turns[pick(capture.turns)] for pick in (min, max))
         decision = whole.finish()
-        if _is_continuous():
+        if microphone.is_continuous():
             self._awake_until = time.monotonic() + whole.ear.awake_s
-        is_woken = decision != "accept" and not _is_continuous() and self._woken.wait(WOKEN_S)
+        is_woken = (
+            decision != "accept" and not microphone.is_continuous() and self._woken.wait(WOKEN_S)
+        )
         turn = whole
-        if is_woken and (decision == "reject" or trimmed.finish() == "accept"):
-            turn = trimmed
+        is_better = is_woken and (decision == "reject" or trimmed.finish() == "accept")
+        if is_better and (trimmed.has_call or not whole.has_call):
+            turn, trimmed.call = trimmed, whole.call
         if (found := self._verified(turn)) or not (is_woken and turn.is_other_speech):
             return found
         return self._ask_general(capture, lang)
@@ -119,12 +137,13 @@ class Listener:
         if self._general is None:
             return []
         try:
-            self._bus.request(GUARD, {"types": [COMMAND, *self._settings.skills.values()]})
+            reply = self._bus.request(GUARD, {"types": [COMMAND, *self._settings.skills.values()]})
+            problem = None if reply.get("works") else "this ovos-core ignores uvplugin-guard"
         except OSError:
-            problem = "not used: enable uvplugin-guard under intent_transformers"
-            self._service.health.set("general_stt", problem)
+            problem = "enable uvplugin-guard under intent_transformers"
+        self._service.health.set("general_stt", problem and f"not used: {problem}")
+        if problem:
             return []
-        self._service.health.set("general_stt", None)
         if isinstance(self._general, StreamingSTT):
             self._general.stream_start(lang)
             for chunk in capture.chunks:
@@ -137,19 +156,20 @@ class Listener:
         text, device = str(data.get("text")), str(data.get("device"))
         messages: list[BusMessage] | None = None
         if ticket := self._desk.claim(text):
-            area = self._area if device == DEVICE else None
-            match self._desk.resolve(ticket, device if self._bus.can_speak else None, area):
-                case Act(verdict):
-                    messages = self._bus.messages(
-                        self._service.deliver(verdict, ticket.time, self._bus.name)
-                    )
-                case Ask(question):
-                    messages = [speak(question, is_question=True), bus_message(NOTHING)]
-                case Refuse(why):
-                    messages = [speak(why), bus_message(NOTHING)]
-                case None:
-                    messages = [bus_message(NOTHING)]
-                    self._listen_again_soon()
+            place = self._service.place if device == DEVICE else Place(name=device)
+            place = place._replace(device=device if self._bus.can_speak else None)
+            messages = [bus_message(NOTHING)]
+            # A call for help goes over the bus by itself, and is tried until ovos-core has it.
+            for event in (events := self._desk.resolve(ticket, place)):
+                match event:
+                    case Message():
+                        messages = self._bus.messages(event)
+                    case Ask(question):
+                        messages = [speak(question, is_question=True), *messages]
+                    case Refuse(why):
+                        messages = [speak(why), *messages]
+            if not events:
+                self._listen_again_soon()
         return bus_message(str(data.get("reply_to")), {"messages": messages})
 
     def _listen_again_soon(self) -> None:
@@ -158,12 +178,10 @@ class Listener:
         def listen() -> None:
             now = time.monotonic()
             is_speaking = self._service.speech.overlaps(now, now)  # it will listen by itself
-            if self._desk.is_awaiting(DEVICE, now) and not (is_speaking or _is_continuous()):
+            if self._desk.is_awaiting(DEVICE, now) and not (
+                is_speaking or microphone.is_continuous()
+            ):
                 with contextlib.suppress(OSError):
                     self._bus.emit(bus_message("mycroft.mic.listen"))
 
         threading.Timer(RELISTEN_S, listen).start()
-
-
-def _is_continuous() -> bool:
-    return bool(Configuration().get("listener", {}).get("continuous_listen"))

@@ -4,9 +4,11 @@
 # The answer's "messages" are those to emit, or null if the transcript is not one of ours.
 CLAIM = "uvplugin.claim"
 # Data: the message "types" that only verified commands may cause.
+# The answer's "works" says whether ovos-core lets the guard stop a match.
 GUARD = "uvplugin.guard"
 NOTHING = "ovos.utterance.handled"
 DEVICE = "default"  # the session of the machine's own microphone
+ENCRYPTED = "uvplugin cannot use a bus that is encrypted; remove websocket.secret_key"
 
 
 def skill_of(kind: str) -> str | None:

@@ -7,14 +7,17 @@ from pathlib import Path
 from typing import Any
 
 from ovos_bus_client.conf import load_message_bus_config
+from ovos_config import Configuration
 from ovos_plugin_manager.templates.stt import StreamingSTT, StreamThread
 from ovos_utils import classproperty
 from ovos_utils.log import LOG
 
 from uvplugin.config import Config, load_config
-from uvplugin.config.hosts import OVOS_URL, Address, OvosSettings
+from uvplugin.config.address import Address
+from uvplugin.config.hosts import OVOS_URL, OvosSettings
 from uvplugin.errors import InputError
 from uvplugin.hosts.ovos.listener import Capture, Listener, Transcriptions
+from uvplugin.hosts.ovos.protocol import ENCRYPTED
 
 NAME = "uvplugin-stt"
 # An empty list, or an exception, would hand the audio to the listener's fallback recogniser.
@@ -103,6 +106,8 @@ def _config(given: dict[str, Any]) -> Config:
     )
     if not (intents := paths or config.intents):
         raise InputError(f"stt.{NAME}: expected 'intents', or a 'config' file that names them")
+    if Configuration().get("websocket", {}).get("secret_key"):
+        raise InputError(ENCRYPTED)
     bus = load_message_bus_config()
     host = {"0.0.0.0": "127.0.0.1"}.get(bus.host, bus.host)
     url = Address.parse(f"ws{'s' * bool(bus.ssl)}://{host}:{bus.port}{bus.route}", OVOS_URL)

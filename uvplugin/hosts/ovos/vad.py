@@ -13,6 +13,7 @@ from ovos_plugin_manager.templates.vad import VADEngine
 from uvplugin.acoustic.detector import SpeechDetector
 from uvplugin.acoustic.endpointer import Endpointer
 from uvplugin.audio.convert import Converter
+from uvplugin.hosts.ovos import microphone
 
 SHORTEST_S = 0.45  # any speech is reported as at least this long
 MAX_REWOUND = 64
@@ -28,11 +29,14 @@ class Detector(VADEngine):
         self._seen: deque[bytes] = deque(maxlen=MAX_REWOUND)
         self._held_to_s = 0.0
         self._is_speech = False
+        self._hears_all = microphone.is_continuous()
 
     def is_silence(self, chunk: bytes) -> bool:
         if any(chunk is seen for seen in self._seen):  # rewound: it is part of the recording
             return False
         self._seen.append(chunk)
+        if self._hears_all:
+            microphone.note(chunk)
         endpointer, start_s = self._endpointer, self._endpointer.time_s
         samples = self._converter.accept(np.frombuffer(chunk, "<i2", len(chunk) // 2))
         if has_speech := bool(list(endpointer.steps(samples))):

@@ -8,6 +8,7 @@ from ovos_plugin_manager.templates.hotwords import HotWordEngine
 
 from uvplugin.audio import SAMPLE_RATE
 from uvplugin.bundle import Bundle
+from uvplugin.hosts.ovos import microphone
 from uvplugin.settings import Settings
 from uvplugin.stream.wake import WakePhrases, WakeStream
 
@@ -30,6 +31,7 @@ class WakeWord(HotWordEngine):
         self._is_found = False
 
     def update(self, chunk: bytes) -> None:
+        microphone.note(chunk)
         self._is_found |= bool(self._stream.accept(np.frombuffer(chunk, "<i2", len(chunk) // 2)))
 
     def found_wake_word(self) -> bool:

@@ -42,6 +42,7 @@ MAX_AUDIO_S = 120
 BATCH_S = 0.08  # the engine's cost is mostly for each call, and chunks are 10 ms
 AHEAD_S = 2.0
 EVENT_S = 1 / 200  # any event counts as at least this much audio
+TEXT_EVENTS = ("transcript", "recognize")
 
 
 class _Bounded:
@@ -115,7 +116,12 @@ class Client(threading.Thread):
             except Exception as error:  # whatever it sent, only this client is concerned
                 self._warn(f"hung up on a client after {error!r:.200}")
                 write_event(Error(f"{error!r:.200}").event(), cast(BinaryIO, file))
-        self._turn = None
+        self._abandon()
+
+    def _abandon(self) -> None:
+        turn, self._turn = self._turn, None
+        if turn:
+            self._desk.abandon(turn, self._taken() if self._format else None)
 
     def _paced(self, event: Event) -> Event | None:
         self._active, self._has_spoken = time.monotonic(), True
@@ -126,6 +132,8 @@ class Client(threading.Thread):
             if self._is_ahead and audio_s <= EVENT_S:  # a flood of crumbs
                 time.sleep(EVENT_S)
             return None
+        if event.type in TEXT_EVENTS and not self._is_ahead:  # it may wait for a call's delivery
+            return self._handle(event)
         return self._workers.do(lambda: self._handle(event), self._is_ahead)
 
     def _handle(self, event: Event) -> Event | None:
@@ -134,15 +142,18 @@ class Client(threading.Thread):
                 wake = self._recognizer.setup.wake
                 return _info(self._intents.health, wake.names if wake else []).event()
             case "detect":
+                self._abandon()
                 names = Detect.from_event(event).names
                 self._waking = WakeStage(self._recognizer.setup.wake, names)
                 self._format = None
             case "transcribe":
+                self._abandon()
                 self._waking = self._format = None
             case "ping":
                 return Pong(event.data.get("text")).event()
             case "audio-start":
-                self._turn = self._format = None
+                self._abandon()
+                self._format = None
             case "audio-chunk" if self._waking:
                 return self._waking.accept(self._taken())
             case "audio-chunk":
@@ -154,7 +165,7 @@ class Client(threading.Thread):
                 return self._waking.finish(last)
             case "audio-stop":
                 return Transcript(self._finish(), language="en").event()
-            case "transcript" | "recognize":
+            case kind if kind in TEXT_EVENTS:
                 text, context = event.data["text"], event.data.get("context") or {}
                 if not (isinstance(text, str) and isinstance(context, dict)):
                     raise ValueError("expected text, and an object as its context")

@@ -1,0 +1,44 @@
+"""Tokens and passwords, which are kept out of config.yaml."""
+
+import os
+from dataclasses import dataclass, field
+
+from uvplugin.shapes import FILE, TEXT, leaf, record
+from uvplugin.yamlnode import Node
+
+
+@dataclass(frozen=True)
+class Secret:
+    """Read when it is needed. No message repeats it, or what may be it in the wrong place."""
+
+    source: Node = field(repr=False)
+    is_file: bool
+
+    @classmethod
+    def parse(cls, node: Node) -> "Secret":
+        entries = node.entries() if node.is_mapping else {}
+        if entries.keys() not in ({"env"}, {"file"}):
+            raise node.error("expected {env: VARIABLE} or {file: PATH}, not the secret itself")
+        return cls(next(iter(entries.values()))[1], "file" in entries)
+
+    def read(self) -> str:
+        try:
+            text = (
+                self.source.file().read_text("utf-8-sig")
+                if self.is_file
+                else os.environ[self.source.text()]
+            )
+        except KeyError:
+            raise self.source.error("this environment variable is not set") from None
+        except (OSError, ValueError) as error:
+            why = error.strerror if isinstance(error, OSError) else "expected UTF-8 text"
+            raise self.source.error(f"cannot read this file: {why}") from None
+        if not (text := text.strip()) or not text.isprintable():
+            raise self.source.error("expected a secret of one line there")
+        return text
+
+
+SECRET = leaf(
+    Secret.parse,
+    record({"env": TEXT, "file": FILE}).schema | {"minProperties": 1, "maxProperties": 1},
+).about("Where the secret is: {env: VARIABLE} or {file: PATH}")

@@ -1,0 +1,1 @@
+"""Calls for help: kept on disk, and sent until they have reached someone."""

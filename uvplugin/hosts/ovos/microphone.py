@@ -1,0 +1,17 @@
+"""Shows that the listener's microphone works. Only some of our plugins get all of its audio."""
+
+from collections.abc import Callable
+
+from ovos_config import Configuration
+
+# Each is told whether a chunk held any sound.
+watchers: list[Callable[[bool], None]] = []
+
+
+def note(chunk: bytes) -> None:
+    for watcher in watchers:
+        watcher(any(chunk))
+
+
+def is_continuous() -> bool:
+    return bool(Configuration().get("listener", {}).get("continuous_listen"))

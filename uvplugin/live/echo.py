@@ -1,0 +1,55 @@
+"""Tells our own and the host's words from a person's call for help."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from uvplugin.engine import Engine
+from uvplugin.grammar.answers import literal_blocks
+from uvplugin.grammar.intents import Vocabulary
+from uvplugin.grammar.lexicon import Lexicon
+from uvplugin.grammar.spoken import UnspeakableError, spoken_forms
+from uvplugin.live.question import SURE
+from uvplugin.live.sentences import CALLED
+from uvplugin.verdict import Verdict
+
+PHONES_FOR_EACH_SLIP = 4  # "held" can pass for "help", and "called for help" for "call for help"
+
+
+def is_echo(call: Verdict, texts: Iterable[str], engine: Engine) -> bool:
+    """Whether a call is in one of the ``texts`` that were being spoken, or is our own report.
+
+    The report is also known by its sound, as another room's uvplugin may have spoken it.
+    """
+    lexicon = Lexicon(engine.vocabulary.pronunciations)
+    said = lexicon.phones(word.text for word in call.commands[0].typed_words if not word.is_skipped)
+    limit = len(said) // PHONES_FOR_EACH_SLIP
+    if said and any(_fewest_slips(said, lexicon.phones(_words(text))) <= limit for text in texts):
+        return True
+    if call.result.accepted or call.evidence is None:
+        return False
+    own = Vocabulary(blocks=literal_blocks({"Own": [CALLED]}, lexicon))
+    report = Engine(own, engine.bundle).judge(*call.evidence).result
+    return report.accepted and report.confidence >= SURE
+
+
+def _words(text: str) -> list[str]:
+    words: list[str] = []
+    for token in re.findall(r"[\w'’]+", text):  # noqa: RUF001
+        try:
+            words += spoken_forms(token)[0]
+            words += (w for digit in token if token.isdigit() for w in spoken_forms(digit)[0])
+        except UnspeakableError:
+            continue
+    return words
+
+
+def _fewest_slips(part: Sequence[int], whole: Sequence[int]) -> int:
+    """The edit distance from ``part`` to the closest stretch of ``whole``."""
+    steps = np.arange(len(whole) + 1)
+    row = np.zeros_like(steps)
+    for n_done, phone in enumerate(part, 1):
+        row = np.append(n_done, np.minimum(row[1:] + 1, row[:-1] + np.not_equal(whole, phone)))
+        row = np.minimum.accumulate(row - steps) + steps
+    return int(row.min())
