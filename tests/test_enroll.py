@@ -1,5 +1,6 @@
 import os
 import pty
+import stat
 import subprocess
 import sys
 
@@ -158,8 +159,8 @@ def test_a_failure_at_any_write_leaves_whole_files_that_load(tmp_path, monkeypat
     write_intents(tmp_path, ["hello there"])
     phrase, allowed = Phrase(tmp_path, "Own"), iter(range(n_writes))
 
-    def fsync(_):
-        if next(allowed, None) is None:
+    def fsync(descriptor):
+        if stat.S_ISREG(os.fstat(descriptor).st_mode) and next(allowed, None) is None:
             raise OSError(28, "No space left on device")
 
     with monkeypatch.context() as patch, pytest.raises(InputError, match="No space"):
