@@ -4,6 +4,7 @@ import contextlib
 import functools
 import hashlib
 import io
+import zlib
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,8 @@ from numpy.typing import NDArray
 from uvplugin.errors import InputError
 from uvplugin.storage import read_arrays, write_whole
 
+CHECKSUM_BYTES = 4
+
 
 class Cache:
     def __init__(self, name: str, n_kept: int) -> None:
@@ -23,8 +26,10 @@ class Cache:
 
     def read(self, key: bytes, names: Sequence[str]) -> list[NDArray[Any]] | None:
         try:
+            if not _is_intact(self._path(key).read_bytes()):
+                return None
             arrays = read_arrays(self._path(key), names)
-        except InputError:
+        except (InputError, OSError):
             return None
         with contextlib.suppress(OSError):
             self._path(key).touch()
@@ -35,6 +40,7 @@ class Cache:
             self._folder.mkdir(0o700, parents=True, exist_ok=True)
             file = io.BytesIO()
             np.savez(file, **arrays)
+            file.write(_checksum(file.getvalue()))
             write_whole(self._path(key), file.getvalue())
             by_last_use = sorted(self._folder.glob("*.npz"), key=lambda f: f.stat().st_mtime)
             for unused in by_last_use[: -self._n_kept]:
@@ -53,6 +59,15 @@ def digest(paths: Iterable[Path]) -> bytes:
         except OSError as error:
             raise InputError.from_os_error(path, error) from error
     return total.digest()
+
+
+def _checksum(data: bytes | memoryview) -> bytes:
+    """It follows the archive, whose own checksums leave out the headers."""
+    return zlib.crc32(data).to_bytes(CHECKSUM_BYTES)
+
+
+def _is_intact(data: bytes) -> bool:
+    return _checksum(memoryview(data)[:-CHECKSUM_BYTES]) == data[-CHECKSUM_BYTES:]
 
 
 @functools.cache

@@ -2,7 +2,6 @@
 
 import contextlib
 import functools
-import json
 import logging
 import math
 import time
@@ -13,7 +12,7 @@ from typing import NamedTuple
 from uvplugin.engine import Engine
 from uvplugin.errors import InputError, Mistakes, TakeError
 from uvplugin.grammar.files import intents_files
-from uvplugin.storage import state_file, write_whole
+from uvplugin.storage import read_state, state_file, write_state
 from uvplugin.yamlfile import parse_yaml, yaml_bytes
 from uvplugin.yamlnode import Node
 
@@ -41,8 +40,8 @@ class LastGood:
         self._good: Versions = {}
         self._seen: dict[Path, tuple[bytes | None, float]] = {}
         self._parsed: dict[tuple[Path, bytes], Node] = {}
-        with contextlib.suppress(OSError, ValueError, AttributeError):
-            stored = json.loads(self._file.read_bytes())
+        with contextlib.suppress(ValueError, AttributeError):
+            stored = read_state(self._file)
             self._good = {Path(path): text.encode("latin-1") for path, text in stored.items()}
 
     def load(self, build: Build) -> Loaded:
@@ -134,7 +133,7 @@ class LastGood:
             self._good = good
             texts = {str(path): data.decode("latin-1") for path, data in good.items()}
             try:
-                write_whole(self._file, json.dumps(texts).encode())
+                write_state(self._file, texts)
             except InputError as error:
                 log.warning("%s; the last good intents will not outlast a restart", error)
 

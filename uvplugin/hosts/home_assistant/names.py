@@ -2,7 +2,6 @@
 
 import contextlib
 import dataclasses
-import json
 import logging
 from pathlib import Path
 from typing import Any
@@ -11,7 +10,7 @@ from uvplugin.config.hosts import HomeAssistantSettings
 from uvplugin.errors import InputError
 from uvplugin.grammar.home import Entity, Home, Place
 from uvplugin.hosts.home_assistant.api import Api, Session
-from uvplugin.storage import state_file, write_whole
+from uvplugin.storage import read_state, state_file, write_state
 
 START_CONVERSATION = 2  # among a satellite's supported_features
 
@@ -25,8 +24,8 @@ def current_home(settings: HomeAssistantSettings) -> Home:
             return remember(settings, read_home(session))
     except (OSError, InputError) as error:
         log.warning("home_assistant: using the last known names (%s)", error)
-    with contextlib.suppress(OSError, ValueError, TypeError, KeyError):
-        kept = json.loads(_file(settings).read_bytes())
+    with contextlib.suppress(ValueError, TypeError, LookupError):
+        kept = read_state(_file(settings))
         areas, floors = (
             tuple(Place(id_, tuple(names), floor) for id_, names, floor in kept[key])
             for key in ("areas", "floors")
@@ -42,12 +41,8 @@ def current_home(settings: HomeAssistantSettings) -> Home:
 
 
 def remember(settings: HomeAssistantSettings, home: Home) -> Home:
-    data = json.dumps(dataclasses.asdict(home)).encode()
-    with contextlib.suppress(OSError):
-        if _file(settings).read_bytes() == data:
-            return home
     try:
-        write_whole(_file(settings), data)
+        write_state(_file(settings), dataclasses.asdict(home))
     except InputError as error:
         log.warning("%s; the names will not outlast a restart", error)
     return home
