@@ -9,6 +9,7 @@ SAMPLE_RATE = 16_000
 
 Samples = NDArray[np.float32]
 Spare = Callable[[], float]  # tells a live source how many seconds it may now gather into one block
+OnLoss = Callable[[], None]  # is called before the block that follows lost audio
 
 
 def peak_db(samples: Samples) -> float:

@@ -1,5 +1,6 @@
 """Any rate, channel count and sample type to 16 kHz mono float32."""
 
+import math
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -7,11 +8,13 @@ import numpy as np
 import soxr
 from numpy.typing import NDArray
 
-from uvplugin.audio import SAMPLE_RATE, Samples
+from uvplugin.audio import SAMPLE_RATE, OnLoss, Samples
 
 MIN_RATE, MAX_RATE = 8_000, 192_000
 MAX_CHANNELS = 32
 MAX_AMPLITUDE = 1e6
+MAX_MENDED_AMPLITUDE = MAX_AMPLITUDE / 10  # leaves room for the resampler's overshoot
+MENDED_S = 0.01  # a hole of this length hides no phone
 
 # Float with full scale 1.0, or int16; shaped (n,) or (n, n_channels).
 Audio = NDArray[Any]
@@ -47,3 +50,24 @@ def converted(blocks: Iterable[Audio], sample_rate: int) -> Iterator[Samples]:
     converter = Converter(sample_rate)
     yield from map(converter.accept, blocks)
     yield converter.finish()
+
+
+def mended(blocks: Iterable[Samples], sample_rate: int, on_loss: OnLoss) -> Iterator[Samples]:
+    """A few samples that are NaN or huge become silence. A stretch of them is lost audio.
+
+    It is left out, and ``on_loss`` is called before an empty block that stands in its place.
+    """
+    n_mended, is_losing = math.ceil(MENDED_S * sample_rate), False
+    for block in blocks:
+        if (is_usable := np.abs(block) < MAX_MENDED_AMPLITUDE).all():
+            is_losing = False
+            yield block
+            continue
+        block = np.where(is_usable, block, np.float32(0))
+        is_hole = np.asarray(~is_usable.reshape(len(block), -1).any(axis=1))
+        for start in range(0, len(block), 2 * n_mended):
+            part = slice(start, start + 2 * n_mended)
+            was_losing, is_losing = is_losing, bool(is_hole[part].sum() > n_mended)
+            if is_losing and not was_losing:
+                on_loss()
+            yield block[:0] if is_losing else block[part]

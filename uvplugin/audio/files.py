@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 import soundfile
 
-from uvplugin.audio import SAMPLE_RATE, Samples, Spare
-from uvplugin.audio.convert import converted
+from uvplugin.audio import SAMPLE_RATE, OnLoss, Samples, Spare
+from uvplugin.audio.convert import converted, mended
 from uvplugin.errors import InputError
 
 BLOCK_S = 4
@@ -32,23 +32,33 @@ def read_audio(path: Path) -> Samples:
     return np.concatenate(list(file_blocks(path)))
 
 
-def file_blocks(path: Path, spare_s: Spare = lambda: 0) -> Iterator[Samples]:
-    """Raises InputError if the file is missing, empty, truncated or not audio."""
+def file_blocks(
+    path: Path, spare_s: Spare = lambda: 0, on_loss: OnLoss | None = None
+) -> Iterator[Samples]:
+    """Raises InputError if the file is missing, empty, truncated or not audio.
+
+    Unusable samples are an error too, unless there is ``on_loss``: then they are ``mended``.
+    """
     try:
         with path.open("rb") as file:
-            name = str(path)
-            yield from _blocks(file, name) if file.seekable() else pipe_blocks(file, name, spare_s)
+            if file.seekable():
+                yield from _blocks(file, str(path), on_loss)
+            else:
+                yield from pipe_blocks(file, str(path), spare_s, on_loss)
     except OSError as error:
         raise InputError.from_os_error(path, error) from error
 
 
 def pipe_blocks(
-    pipe: io.BufferedReader, name: str = STDIN, spare_s: Spare = lambda: 0
+    pipe: io.BufferedReader,
+    name: str = STDIN,
+    spare_s: Spare = lambda: 0,
+    on_loss: OnLoss | None = None,
 ) -> Iterator[Samples]:
     """Live WAV or headerless 16 kHz mono s16le; other formats are read to their end first."""
     head = pipe.read(4)
     if head[:3] in (b"fLa", b"Ogg", b"ID3"):
-        return _blocks(io.BytesIO(head + pipe.read()), name)
+        return _blocks(io.BytesIO(head + pipe.read()), name, on_loss)
     rate, n_channels, subtype = SAMPLE_RATE, 1, "PCM_16"
     if head == b"RIFF":
         with _open(io.BytesIO(head + _wav_header(pipe)), name) as sound:
@@ -66,7 +76,7 @@ def pipe_blocks(
                 data += more
             yield soundfile.read(io.BytesIO(data), dtype="float32", format="RAW", **raw)[0]
 
-    return _checked(frames(head), rate, name)
+    return _checked(frames(head), rate, name, on_loss)
 
 
 def _wav_header(pipe: io.BufferedReader) -> bytes:
@@ -92,7 +102,7 @@ def _open(file: io.BufferedIOBase, name: str) -> soundfile.SoundFile:
         ) from error
 
 
-def _blocks(file: io.BufferedIOBase, name: str) -> Iterator[Samples]:
+def _blocks(file: io.BufferedIOBase, name: str, on_loss: OnLoss | None) -> Iterator[Samples]:
     truncated = InputError(f"{name}: the audio is truncated or damaged")
     has_mp3_length = re.search(b"\0(Xing|Info)\0\0\0", file.read(_MAX_HEADER_BYTES))
     with _open(file, name) as sound:
@@ -113,7 +123,7 @@ def _blocks(file: io.BufferedIOBase, name: str) -> Iterator[Samples]:
             if not n_read:
                 raise InputError(f"{name}: the file holds no audio")
 
-        yield from _checked(frames(), sound.samplerate, name)
+        yield from _checked(frames(), sound.samplerate, name, on_loss)
 
 
 def _is_cut_short(sound: soundfile.SoundFile) -> bool:
@@ -124,8 +134,10 @@ def _is_cut_short(sound: soundfile.SoundFile) -> bool:
     return sound.format == "OGG" and bool(re.search("(?i)end-of-stream|junk after the last", log))
 
 
-def _checked(frames: Iterable[Samples], rate: int, name: str) -> Iterator[Samples]:
+def _checked(
+    frames: Iterable[Samples], rate: int, name: str, on_loss: OnLoss | None
+) -> Iterator[Samples]:
     try:
-        yield from converted(frames, rate)
+        yield from converted(mended(frames, rate, on_loss) if on_loss else frames, rate)
     except ValueError as error:
         raise InputError(f"{name}: {error}") from error

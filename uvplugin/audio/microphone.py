@@ -3,18 +3,19 @@
 import itertools
 import queue
 import time
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Generator, Iterator
 from typing import Any
 
 import numpy as np
 
-from uvplugin.audio import SAMPLE_RATE, Samples, Spare
+from uvplugin.audio import SAMPLE_RATE, OnLoss, Samples, Spare
 from uvplugin.audio.convert import Audio, converted
 from uvplugin.errors import InputError
 
 BLOCK_S = 0.04
 BUFFER_S = 3.0  # recording goes on while a decision is made, which is slow on a small machine
 N_WAITS = 18  # of a block's length each, for room in that buffer
+_INPUT_UNDERFLOW, _INPUT_OVERFLOW = 1, 2  # PortAudio's flags: it made up samples, or dropped some
 
 
 def microphones() -> list[tuple[int, str]]:
@@ -27,7 +28,7 @@ def microphones() -> list[tuple[int, str]]:
 
 
 class _Backlog:
-    """From PortAudio's thread to the listener's. None stands for audio that found no room."""
+    """From PortAudio's thread to the listener's. None stands for audio that was lost."""
 
     def __init__(self) -> None:
         self._chunks: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
@@ -40,11 +41,14 @@ class _Backlog:
                 self._is_losing = False
                 return
             time.sleep(BLOCK_S)
+        self.mark_loss()
+
+    def mark_loss(self) -> None:
         if not self._is_losing:
             self._chunks.put(None)
         self._is_losing = True
 
-    def blocks(self, on_loss: Callable[[], None], spare_s: Spare) -> Iterator[Audio]:
+    def blocks(self, on_loss: OnLoss, spare_s: Spare) -> Iterator[Audio]:
         """Raises queue.Empty if nothing comes."""
         while True:
             n_wanted = max(round(spare_s() / BLOCK_S), 1)
@@ -60,16 +64,18 @@ class _Backlog:
 
 def microphone_blocks(
     device: str | None = None,
-    on_loss: Callable[[], None] = lambda: None,
+    on_loss: OnLoss = lambda: None,
     spare_s: Spare = lambda: 0,
 ) -> Generator[Samples]:
     """From the default input, or the one with this number or with this text in its name.
 
-    ``on_loss`` is called before the block that follows audio which there was no room for.
+    Audio is lost when there is no room for it, here or in PortAudio.
     """
     pyaudio, backlog = _pyaudio(), _Backlog()
 
-    def on_chunk(chunk: bytes, *_: object) -> tuple[None, int]:
+    def on_chunk(chunk: bytes, _n_frames: int, _times: object, status: int) -> tuple[None, int]:
+        if status & (_INPUT_UNDERFLOW | _INPUT_OVERFLOW):
+            backlog.mark_loss()
         backlog.put(chunk)
         return None, pyaudio.paContinue
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from uvplugin.audio import SAMPLE_RATE, Samples, Spare
+from uvplugin.audio import SAMPLE_RATE, OnLoss, Samples, Spare
 from uvplugin.audio.files import file_blocks, pipe_blocks
 from uvplugin.audio.microphone import microphone_blocks
 from uvplugin.errors import InputError
@@ -34,32 +34,48 @@ def blocks(
     """Of a file, of standard input for "-", or else of the microphone."""
     if source is None:
         return lasting_microphone(microphone, health, spare_s)
-    read = functools.partial(_read, source)
+    read = functools.partial(_read, source, health)
     return never_blocking(read, spare_s) if is_live(source) else read(spare_s)
 
 
-def _read(source: str, spare_s: Spare) -> Generator[Samples]:
-    if source == "-":
-        with open(sys.stdin.fileno(), "rb", closefd=False) as pipe:
-            yield from pipe_blocks(pipe, spare_s=spare_s)
-    else:
-        yield from file_blocks(Path(source), spare_s)
+def _read(source: str, health: Health, spare_s: Spare) -> Blocks:
+    def read(on_loss: OnLoss) -> Generator[Samples]:
+        if source == "-":
+            with open(sys.stdin.fileno(), "rb", closefd=False) as pipe:
+                yield from pipe_blocks(pipe, spare_s=spare_s, on_loss=on_loss)
+        else:
+            yield from file_blocks(Path(source), spare_s, on_loss)
+
+    return _with_losses(read, health, "its samples were NaN or huge")
+
+
+def _with_losses(read: Callable[[OnLoss], Generator[Samples]], health: Health, why: str) -> Blocks:
+    lost = threading.Event()
+    with contextlib.closing(read(lost.set)) as blocks:
+        for block in blocks:
+            if lost.is_set():
+                lost.clear()
+                health.set_passing("overload", f"audio was lost; {why}")
+                yield None
+            yield block
 
 
 def lasting_microphone(device: str | None, health: Health, spare_s: Spare) -> Blocks:
     """Raises InputError only if it cannot be opened the first time."""
-    has_worked, lost = False, threading.Event()
+
+    def read(on_loss: OnLoss) -> Generator[Samples]:
+        return microphone_blocks(device, on_loss, spare_s)
+
+    has_worked = False
     while True:
         n_silent = 0
         try:
-            with contextlib.closing(microphone_blocks(device, lost.set, spare_s)) as blocks:
+            blocks = _with_losses(read, health, "this machine fell behind")
+            with contextlib.closing(blocks):
                 for block in blocks:
                     has_worked = True
-                    if lost.is_set():
-                        lost.clear()
-                        health.set_passing("overload", "audio was lost; this machine fell behind")
-                        yield None
-                    n_silent = 0 if block.any() else n_silent + len(block)
+                    if block is not None:
+                        n_silent = 0 if block.any() else n_silent + len(block)
                     is_mute = n_silent > SILENT_S * SAMPLE_RATE
                     health.set(
                         "microphone", "it gives only silence; is it muted?" if is_mute else None
@@ -73,7 +89,7 @@ def lasting_microphone(device: str | None, health: Health, spare_s: Spare) -> Bl
         time.sleep(REOPEN_S)
 
 
-def never_blocking(source: Callable[[Spare], Iterable[Samples]], spare_s: Spare) -> Blocks:
+def never_blocking(source: Callable[[Spare], Iterable[Samples | None]], spare_s: Spare) -> Blocks:
     """With empty blocks while the source stalls, so that timers and signals are still served."""
     ready: queue.Queue[Samples | Exception | None] = queue.Queue(8)
 
@@ -82,7 +98,7 @@ def never_blocking(source: Callable[[Spare], Iterable[Samples]], spare_s: Spare)
             # The listener can say what it has to spare only once it has heard all so far.
             for block in source(lambda: 0 if ready.unfinished_tasks else spare_s()):
                 ready.put(block)
-            ready.put(None)
+            ready.put(StopIteration())
         except Exception as error:
             ready.put(error)
 
@@ -93,9 +109,9 @@ def never_blocking(source: Callable[[Spare], Iterable[Samples]], spare_s: Spare)
         except queue.Empty:
             yield np.empty(0, np.float32)
             continue
+        if isinstance(block, StopIteration):
+            return
         if isinstance(block, Exception):
             raise block
-        if block is None:
-            return
         yield block
         ready.task_done()

@@ -19,7 +19,7 @@ from uvplugin.live.health import Health
 from uvplugin.live.host_speech import HostSpeech
 from uvplugin.recognizer import Recognizer
 from uvplugin.verdict import Verdict
-from uvplugin.voice.takes import MARGIN_S, MAX_FILE_S, WAIT_S, TakeRecorder
+from uvplugin.voice.takes import LOST, MARGIN_S, MAX_FILE_S, WAIT_S, TakeRecorder
 
 N_KEPT, KEPT_S = 30, 600
 SILENT_DB = -120.0
@@ -40,7 +40,7 @@ class Listening:
         self._recent: collections.deque[tuple[float, Samples]] = (
             collections.deque()
         )  # by their ends
-        self._take: tuple[TakeRecorder, queue.Queue[Samples]] | None = None
+        self._take: tuple[TakeRecorder, queue.Queue[Samples | None]] | None = None
         self._lock, self._taking, self._busy = threading.Lock(), threading.Lock(), threading.Lock()
         self.level_db = SILENT_DB
         self.is_on = True
@@ -73,9 +73,11 @@ class Listening:
         if not self._taking.acquire(blocking=False):
             raise InputError("another take is being recorded")
         try:
-            done: queue.Queue[Samples] = queue.Queue()
+            done: queue.Queue[Samples | None] = queue.Queue()
             self._take = TakeRecorder(self._recognizer.engine.bundle.detector), done
-            return done.get(timeout=WAIT_S + MAX_FILE_S)
+            if (samples := done.get(timeout=WAIT_S + MAX_FILE_S)) is None:
+                raise InputError(LOST)
+            return samples
         except queue.Empty:
             raise InputError("the microphone sent no sound") from None
         finally:
@@ -90,13 +92,19 @@ class Listening:
                     with self._busy:
                         if not self.is_on:
                             return
-                        self._keep(ear.interrupt() if block is None else self._hear(ear, block))
+                        self._keep(self._lose(ear) if block is None else self._hear(ear, block))
             with self._busy:
                 self._keep(ear.finish() if self.is_on else [])
         except InputError as error:
             self._health.set("microphone", str(error).removeprefix("microphone: "))
         finally:
             self.is_on, self.level_db = False, SILENT_DB
+
+    def _lose(self, ear: Ear) -> list[Heard]:
+        if take := self._take:
+            self._take = None
+            take[1].put(None)
+        return ear.interrupt()
 
     def _hear(self, ear: Ear, block: Samples) -> list[Heard]:
         self.level_db = peak_db(block)

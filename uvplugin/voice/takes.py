@@ -18,6 +18,7 @@ MAX_FILE_S = 30
 MAX_PHRASE_S = 10
 MARGIN_S = 0.3
 PAUSE_S, WAIT_S = 1.2, 12  # end a take at the microphone: after speech, and without any
+LOST = "some of that take was lost, as this machine fell behind; say it again"
 MIN_STEPS = 5
 STANDS_OUT_NATS = 3.5  # 15 dB: how far above the rest a sound must be if it is like no phone
 
