@@ -2,13 +2,14 @@
 
 import contextlib
 import sys
+import threading
 from collections.abc import Iterator
 
 from uvplugin.audio import Samples, peak_db
 from uvplugin.audio.microphone import microphone_blocks
 from uvplugin.cli.output import report
 from uvplugin.errors import InputError
-from uvplugin.voice.takes import Take, TakeReader, TakeRecorder
+from uvplugin.voice.takes import LOST, Take, TakeReader, TakeRecorder
 
 N_TRIES = 3
 METER_WIDTH, METER_DB = 30, 60
@@ -18,12 +19,17 @@ def prompted_takes(
     phrase: str, count: int, pause_s: float, microphone: str | None, reader: TakeReader
 ) -> Iterator[Take]:
     """Fewer than ``count`` if one fails every try."""
-    with contextlib.closing(microphone_blocks(microphone)) as blocks:
+    lost = threading.Event()
+    with contextlib.closing(microphone_blocks(microphone, lost.set)) as blocks:
         next(blocks)  # nobody is asked to speak until the microphone hears
         for number in range(1, count + 1):
             for _ in range(N_TRIES):
                 print(f"Say {phrase!r} ({number} of {count})", file=sys.stderr)
+                lost.clear()
                 samples = _record(blocks, TakeRecorder(reader.detector, pause_s))
+                if lost.is_set():
+                    report(LOST)
+                    continue
                 try:
                     yield reader.analyse(samples, "that take")
                     break
