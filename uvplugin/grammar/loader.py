@@ -52,6 +52,7 @@ def load_vocabulary(
     may_be_empty: bool = False,
     assist: Assist | None = None,
     drafts: Mapping[Path, bytes] | None = None,
+    without_takes: Collection[Path] = (),
 ) -> Vocabulary:
     """From files, and folders read recursively. All files share their lists and rules.
 
@@ -62,7 +63,7 @@ def load_vocabulary(
         with mistakes.noting():
             data = drafts[file] if drafts and file in drafts else yaml_bytes(file)
             roots.append(parse_yaml(file, data, mistakes))
-    vocabulary = read_vocabulary(roots, assist, mistakes=mistakes)
+    vocabulary = read_vocabulary(roots, assist, without_takes, mistakes)
     if not vocabulary.blocks and not may_be_empty:
         raise no_commands(paths)
     return vocabulary
