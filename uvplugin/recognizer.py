@@ -5,7 +5,7 @@ import dataclasses
 import logging
 import os
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -31,6 +31,7 @@ from uvplugin.grammar.answers import answers
 from uvplugin.grammar.command import meaning_of
 from uvplugin.grammar.intents import Vocabulary
 from uvplugin.grammar.loader import Assist, load_vocabulary
+from uvplugin.grammar.recordings import sparing_takes
 from uvplugin.result import Result
 from uvplugin.settings import Settings
 from uvplugin.stream.hearer import Setup
@@ -172,7 +173,14 @@ class Recognizer:
             self._teach(self.engine)
 
     def _load(self) -> Engine:
-        return self._engine_of(load_vocabulary(self._paths, assist=self._assist))
+        def build(without: Collection[Path]) -> Engine:
+            return self._engine_of(
+                load_vocabulary(self._paths, assist=self._assist, without_takes=without)
+            )
+
+        engine, notes = sparing_takes(build)
+        engine.vocabulary.notes += notes
+        return engine
 
     def _engine_of(self, vocabulary: Vocabulary) -> Engine:
         if vocabulary.answers:  # a fault in their takes must not wait for the first question

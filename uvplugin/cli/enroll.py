@@ -14,7 +14,7 @@ from uvplugin.enrolment import Phrase
 from uvplugin.errors import InputError
 from uvplugin.grammar.command import describe_command
 from uvplugin.grammar.loader import load_vocabulary
-from uvplugin.grammar.recordings import MAX_TAKES
+from uvplugin.grammar.recordings import MAX_TAKES, left_out, sparing_takes
 from uvplugin.hosts.setup import assist_for
 from uvplugin.review import advice
 from uvplugin.review.takes import about_take, after_takes, before_takes
@@ -115,8 +115,18 @@ def _summary(phrase: Phrase, warnings: list[str], as_json: bool) -> int:
 
 
 def _list(config: Config, as_json: bool) -> int:
-    vocabulary = load_vocabulary(config.intents, may_be_empty=True, assist=assist_for(config))
+    assist, bundle = assist_for(config), Bundle(config.model)
+    vocabulary, notes = sparing_takes(
+        lambda without: load_vocabulary(config.intents, True, assist, without_takes=without)
+    )
+    for note in notes:
+        report(note)
     for meaning, recording in vocabulary.recorded_meanings():
+        try:
+            bundle.words.check(recording)
+        except InputError as error:  # it is still listed, as it can be removed
+            for one in error.each:
+                report(left_out(one))
         takes, place = list(map(str, recording.takes)), recording.source.place
         if as_json:
             print(json.dumps(meaning | {"text": recording.text, "file": place, "takes": takes}))

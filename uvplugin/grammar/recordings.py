@@ -1,14 +1,17 @@
 """Where takes lie: the ``recordings`` key, and the folder that uvplugin itself writes to."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
+from typing import TypeVar
 
-from uvplugin.errors import Mistakes, TakeError
+from uvplugin.errors import InputError, Mistakes, SeveralErrors, TakeError
 from uvplugin.grammar.intents import Recording
 from uvplugin.yamlnode import Node
 
 MAX_TAKES = 20
 AUDIO_SUFFIXES = {".wav", ".flac", ".ogg", ".opus", ".mp3"}
+
+Built = TypeVar("Built")
 
 
 def voice_folder(intents: Path) -> Path:
@@ -37,3 +40,31 @@ def read_recording(
     if len(takes) > MAX_TAKES:
         raise files[0].error(f"expected 1 to {MAX_TAKES} takes of one phrase, found {len(takes)}")
     return Recording(tuple(takes.values()), text, files[0]) if takes else None
+
+
+def unusable_takes(error: InputError, known: Collection[Path]) -> dict[Path, InputError]:
+    """Those that it names, beyond the ``known`` ones."""
+    found = (one for one in error.each if isinstance(one, TakeError))
+    return {one.path: one for one in found if one.path and one.path not in known}
+
+
+def left_out(error: InputError) -> str:
+    return f"{error} (that take is left out)"
+
+
+def sparing_takes(build: Callable[[Collection[Path]], Built]) -> tuple[Built, list[str]]:
+    """``build`` is given the takes to do without. Returns its outcome, and a note on each.
+
+    If it fails for another reason, such as that no command is left, the error names them too.
+    """
+    unusable: dict[Path, InputError] = {}
+    while True:
+        try:
+            return build(unusable), list(map(left_out, unusable.values()))
+        except InputError as error:
+            new = unusable_takes(error, unusable)
+            if not new or not all(isinstance(one, TakeError) for one in error.each):
+                if unusable:
+                    raise SeveralErrors([*unusable.values(), *error.each]) from error
+                raise
+            unusable |= new

@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from uvplugin.engine import Engine
-from uvplugin.errors import InputError, Mistakes, TakeError
+from uvplugin.errors import InputError, Mistakes
 from uvplugin.grammar.files import intents_files
+from uvplugin.grammar.recordings import left_out, unusable_takes
 from uvplugin.storage import read_state, state_file, write_state
 from uvplugin.yamlfile import parse_yaml, yaml_bytes
 from uvplugin.yamlnode import Node
@@ -51,10 +52,9 @@ class LastGood:
         blamed: set[Path] = set()
         attempt = functools.partial(self._attempt, build, without_takes)
         while isinstance(outcome := attempt(versions), InputError):
-            takes = {e.path: e for e in outcome.each if isinstance(e, TakeError) and e.path}
-            if new := [path for path in takes if path not in without_takes]:
+            if new := unusable_takes(outcome, without_takes):
                 without_takes.update(new)
-                problems += (f"{takes[path]} (that take is left out)" for path in new)
+                problems += map(left_out, new.values())
                 continue
             culprit = self._culprit(outcome, versions, blamed, attempt)
             said = "; ".join(str(one) for one in outcome.each if one.path == outcome.path)

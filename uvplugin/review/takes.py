@@ -1,7 +1,7 @@
 """What someone who enrols a phrase should know, before and after speaking."""
 
 import difflib
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 from uvplugin.bundle import Bundle
@@ -13,6 +13,7 @@ from uvplugin.grammar.command import describe_command
 from uvplugin.grammar.files import SUFFIXES
 from uvplugin.grammar.intents import ANSWERS, NumberRange
 from uvplugin.grammar.loader import Assist, load_vocabulary
+from uvplugin.grammar.recordings import sparing_takes
 from uvplugin.review import advice
 from uvplugin.voice.takes import Take
 
@@ -26,7 +27,9 @@ def before_takes(phrase: Phrase, intents: Sequence[Path], assist: Assist | None)
             phrase.intents.mkdir(parents=True)
         except OSError as error:
             raise InputError.from_os_error(phrase.intents, error) from error
-    vocabulary = load_vocabulary(intents, may_be_empty=True, assist=assist)
+    vocabulary, _ = sparing_takes(
+        lambda without: load_vocabulary(intents, True, assist, without_takes=without)
+    )
     if phrase.in_list:
         if isinstance(values := vocabulary.scope.lists.get(phrase.in_list), NumberRange):
             raise values.source.error(f"{{{phrase.in_list}}} is a range; expected a list of values")
@@ -49,8 +52,13 @@ def after_takes(
     """Trains the phrase, so that the next start finds it in the cache."""
     if len(phrase.takes) < advice.ADVISED_TAKES:
         yield f"give at least {advice.ADVISED_TAKES} takes, or the phrase will often be missed"
-    vocabulary = load_vocabulary(intents, may_be_empty=True, assist=assist)
-    engine = Engine(answers(vocabulary) if phrase.name in ANSWERS else vocabulary, bundle)
+
+    def build(without: Collection[Path]) -> Engine:
+        vocabulary = load_vocabulary(intents, True, assist, without_takes=without)
+        return Engine(answers(vocabulary) if phrase.name in ANSWERS else vocabulary, bundle)
+
+    engine, notes = sparing_takes(build)
+    yield from notes
     new = next(iter(added))
     own = [one for one in engine.recordings if any(map(new.samefile, one.takes))]
     if not own:
