@@ -1,5 +1,6 @@
 """Wake phrases, spotted in a window that slides over whatever talk there is."""
 
+import logging
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -31,6 +32,8 @@ N_CHANCES = 2  # windows overlap, so talk gets more than one chance to pass
 SKIM_NATS = 16.0
 RECORDED_NAME = "wake phrase"
 
+log = logging.getLogger(__name__)
+
 
 def _recorded(fields: Fields) -> Recording | None:
     mistakes, name = Mistakes(), fields.get("text", RECORDED_NAME)
@@ -60,7 +63,7 @@ class WakePhrases:
         """Raises InputError for a phrase that cannot be used."""
         given = [settings.wake] if isinstance(settings.wake, str | Mapping) else settings.wake
         mistakes = Mistakes()
-        blocks = [_block(phrase, mistakes) for phrase in given]
+        blocks = [_block(phrase, bundle, mistakes) for phrase in given]
         vocabulary = Vocabulary(blocks=blocks, pronunciations=dict(pronunciations))
         find_faults(vocabulary, mistakes)
         mistakes.stop()
@@ -130,9 +133,12 @@ class WakeStream:
         return [(waking.name, waking.end * STEP_S)]
 
 
-def _block(phrase: WakePhrase, mistakes: Mistakes) -> Block:
+def _block(phrase: WakePhrase, bundle: Bundle, mistakes: Mistakes) -> Block:
     node = phrase if isinstance(phrase, Node) else data_node("wake", _plain(phrase))
-    said = _PHRASE.read(node, mistakes)
+    if isinstance(said := _PHRASE.read(node, mistakes), Recording):
+        said, notes = bundle.words.usable(said)
+        for note in notes:
+            log.warning("%s", note)
     name = said.text if isinstance(said, Recording) else said.source.text() if said else ""
     return Block(Intent(name, urgent=True), [said] if said else [], {}, Scope())
 
