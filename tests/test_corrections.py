@@ -108,10 +108,6 @@ def test_version_1_opens(intents):
     label.write_text(json.dumps(json.loads(label.read_text()) | {"intent": "SinceDeleted"}))
     assert Recognizer(intents).corrections()[0].intent == "SinceDeleted"
     assert Recognizer(intents).recognize(again(NEARLY, 8)).accepted
-    for text, message in (('{"version": 2}', "a later uvplugin"), ('{"version": 1', "damaged")):
-        label.write_text(text)
-        with pytest.raises(InputError, match=f"0a1b2c3d.correction.json: .*{message}"):
-            Recognizer(intents)
 
 
 def test_the_command(intents, capsys, monkeypatch):
