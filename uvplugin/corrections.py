@@ -1,8 +1,11 @@
 """Clips that the user has labelled: the sound and the label, and no more. See docs/own-voice.md."""
 
+import contextlib
+import dataclasses
 import hashlib
 import json
-from collections.abc import Iterable
+import os
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -12,12 +15,15 @@ from uvplugin.audio import Samples
 from uvplugin.errors import InputError
 from uvplugin.grammar.command import describe_command
 from uvplugin.grammar.recordings import voice_folder
-from uvplugin.storage import delete, wav_bytes, write_whole
+from uvplugin.storage import delete, remove_unfinished, tidying, wav_bytes, write_whole, writing_in
+from uvplugin.verify.label import Label
+from uvplugin.voice.takes import read_clip
 
 VERSION = 1
 MAX_CORRECTIONS = 200
 FOLDER = "corrections.d"  # no enrolled phrase has a dot in its folder's name
 SUFFIX = ".correction.json"
+ID_CHARS = 8
 
 
 @dataclass(frozen=True)
@@ -27,64 +33,101 @@ class Correction:
     slots: dict[str, Any]
     time: str
     clip: Path
+    area: str | None = None  # where it was said, if that is known
+    problem: str | None = None  # why it is not in force
 
     @property
     def was(self) -> str:
+        if self.problem and not self.intent:
+            return "unusable"
         return describe_command(self.intent or "no command", self.slots)
 
     @property
-    def label(self) -> Path:
+    def label(self) -> Label:
+        return Label(self.intent, self.slots, self.area)
+
+    @property
+    def label_file(self) -> Path:
         return self.clip.with_name(self.id + SUFFIX)
 
 
 def read_corrections(intents: Iterable[Path]) -> list[Correction]:
-    """Those that belong to these intents files and folders, oldest first."""
+    """Those that belong to these intents files and folders, oldest first. No clip is opened."""
     folders = (path if path.is_dir() else voice_folder(path) for path in intents)
-    labels = {f.resolve(): f for folder in folders for f in folder.rglob(f"[!.]*{SUFFIX}")}
+    labels = {os.path.realpath(f): f for folder in folders for f in folder.rglob(f"[!.]*{SUFFIX}")}
     return sorted(map(_read, labels.values()), key=lambda found: (found.time, found.id))
 
 
-def write_correction(
-    intents: Path, samples: Samples, intent: str | None, slots: dict[str, Any]
-) -> Correction:
-    """A clip has one label, so a new one replaces the old."""
-    audio = wav_bytes(samples)
-    name = hashlib.sha256(audio).hexdigest()[:8]
-    time = datetime.now(UTC).isoformat(timespec="milliseconds")
-    correction = Correction(
-        name, intent, slots, time, voice_folder(intents) / FOLDER / f"{name}.wav"
-    )
-    label = json.dumps({"version": VERSION, "intent": intent, "slots": slots, "time": time})
-    write_whole(correction.clip, audio)
-    write_whole(correction.label, f"{label}\n".encode())
+def checked(correction: Correction) -> Correction:
+    """With a problem also if its clip cannot be read."""
+    try:
+        read_clip(correction.clip)
+    except InputError as error:
+        return dataclasses.replace(correction, problem=correction.problem or str(error))
     return correction
 
 
-def undo_correction(intents: Iterable[Path], name: str) -> Correction:
+def write_correction(intents: Path, samples: Samples, label: Label) -> Correction:
+    """A clip has one label, so a new one replaces the old."""
+    audio = wav_bytes(samples)
+    name = hashlib.sha256(audio).hexdigest()[:ID_CHARS]
+    time, clip = _written(datetime.now(UTC)), voice_folder(intents) / FOLDER / f"{name}.wav"
+    correction = Correction(name, label.intent, label.slots, time, clip, label.area)
+    content = {"version": VERSION, "intent": label.intent, "slots": label.slots, "time": time}
+    text = json.dumps(content | ({"area": label.area} if label.area else {}))
+    remove_leftovers([intents])
+    with writing_in(clip):  # until it has its label, the clip looks like a leftover
+        write_whole(clip, audio)
+        write_whole(correction.label_file, f"{text}\n".encode())
+    return correction
+
+
+def undo_correction(intents: Sequence[Path], name: str) -> Correction:
+    remove_leftovers(intents)
     if not (found := [one for one in read_corrections(intents) if one.id == name]):
         raise InputError(f"no correction is called {name!r}; 'uvplugin correct --list' names them")
     for correction in found:
-        delete(correction.label)
-        delete(correction.clip)
+        delete(correction.clip)  # first, so that no sound outlasts the entry that lists it
+        delete(correction.label_file)
     return found[0]
+
+
+def remove_leftovers(intents: Iterable[Path]) -> None:
+    """What a kill left in their voice folders: unfinished files, and clips without a label."""
+    for voice in map(voice_folder, intents):
+        for folder, _, _ in os.walk(voice):
+            remove_unfinished(Path(folder))
+        with tidying(voice / FOLDER) as is_alone:
+            for clip in (voice / FOLDER).glob(f"{'[0-9a-f]' * ID_CHARS}.wav") if is_alone else []:
+                if not os.path.lexists(clip.with_name(clip.stem + SUFFIX)):
+                    delete(clip)
+
+
+def _written(time: datetime) -> str:
+    return time.isoformat(timespec="milliseconds")
 
 
 def _read(path: Path) -> Correction:
     name = path.name.removesuffix(SUFFIX)
+    clip = path.with_name(f"{name}.wav")
+    problem = f"{path}: damaged; expected JSON with version, intent, slots and time"
     try:
-        label = json.loads(path.read_bytes())
+        content = json.loads(path.read_bytes())
     except OSError as error:
-        raise InputError.from_os_error(path, error) from error
+        content, problem = None, str(InputError.from_os_error(path, error))
     except (ValueError, RecursionError):
-        label = None
-    match label:
+        content = None
+    match content:
         case {"version": int(version)} if version > VERSION:
-            raise InputError(f"{path}: written by a later uvplugin; expected version {VERSION}")
+            problem = f"{path}: written by a later uvplugin; expected version {VERSION}"
         case {
             "version": 1,
             "intent": str() | None as intent,
             "slots": dict(slots),
             "time": str(time),
-        }:
-            return Correction(name, intent, slots, time, path.with_name(f"{name}.wav"))
-    raise InputError(f"{path}: damaged; expected JSON with version, intent, slots and time")
+        } if isinstance(area := content.get("area"), str | None):
+            return Correction(name, intent, slots, time, clip, area)
+    changed = datetime.now(UTC)
+    with contextlib.suppress(OSError):
+        changed = datetime.fromtimestamp(path.lstat().st_mtime, UTC)
+    return Correction(name, None, {}, _written(changed), clip, problem=problem)

@@ -20,6 +20,7 @@ from uvplugin.verdict import Verdict
 from uvplugin.verify import shifts
 from uvplugin.verify.beliefs import Belief
 from uvplugin.verify.budget import Bars, Hit
+from uvplugin.verify.label import Label
 from uvplugin.voice.recorded import RecordedCommands
 
 # Someone who speaks up over other talk is more likely than that talk to be giving a command.
@@ -62,12 +63,12 @@ class Engine:
             self.hits = rehearsal.hits(vocabulary, self.typed, bundle)
             self.bars = Bars.within(false_accepts_per_hour, self.hits)
 
-    def teach(self, clips: Sequence[tuple[Sound, str | None]]) -> None:
-        """Learn from these clips alone, each with the meaning that it had, or None."""
+    def teach(self, clips: Sequence[tuple[Sound, Label]]) -> None:
+        """Learn from these clips alone, each with what it was."""
         if self.recorded:  # the takes outrank a label that contradicts them
             clips = [clip for clip in clips if not self.recorded.is_take_of_another(*clip)]
         plain = Lessons(self.recorded and self.recorded.taught(clips), {})
-        believed = ((self._find(sound, plain).beliefs, meaning) for sound, meaning in clips)
+        believed = ((self._find(sound, plain).beliefs, label) for sound, label in clips)
         self._lessons = plain._replace(shifts=shifts.shifts(believed))
 
     def hear(self, log_mels: Frames, first_step: int, pauses: Sequence[range] = ()) -> Sound:

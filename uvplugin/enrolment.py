@@ -16,7 +16,7 @@ import yaml
 from uvplugin.audio import Samples
 from uvplugin.errors import InputError
 from uvplugin.grammar.recordings import MAX_TAKES, takes_in, voice_folder
-from uvplugin.storage import delete, wav_bytes, write_whole
+from uvplugin.storage import delete, remove_unfinished, wav_bytes, write_whole
 
 MAX_NAME_CHARS = 48
 _HEADER = "# Written once by 'uvplugin enroll'. You may edit it: see docs/own-voice.md.\n"
@@ -69,12 +69,15 @@ class Phrase:
         """One take, or all. With the last goes the YAML; if it was edited, returns its new name."""
         takes = self.takes
         doomed = [take for take in takes if number in (None, take_number(take))]
-        if not doomed and (number is not None or not self.yaml_file.exists()):
+        if not doomed and (
+            number is not None or not (self.yaml_file.exists() or self.folder.exists())
+        ):
             what = "such phrase" if number is None else f"take {number}"
             raise InputError(f"{self.folder}: no {what}; 'uvplugin enroll --list' names them")
         kept = self._retire_yaml() if doomed == takes and self.yaml_file.exists() else None
         for take in doomed:
             delete(take)
+        remove_unfinished(self.folder)
         with contextlib.suppress(OSError):  # it still holds something
             self.folder.rmdir()
         return kept

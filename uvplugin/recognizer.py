@@ -1,6 +1,5 @@
 """The public entry: intents in, results out."""
 
-import contextlib
 import dataclasses
 import logging
 import os
@@ -9,11 +8,9 @@ from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from uvplugin.acoustic.network import STEP_S
 from uvplugin.acoustic.sound import Sound
-from uvplugin.audio import SAMPLE_RATE, Samples
+from uvplugin.audio import SAMPLE_RATE
 from uvplugin.audio.convert import Audio, converted
 from uvplugin.audio.files import file_blocks
 from uvplugin.bundle import Bundle
@@ -21,14 +18,15 @@ from uvplugin.contexts import Contexts
 from uvplugin.corrections import (
     MAX_CORRECTIONS,
     Correction,
+    checked,
     read_corrections,
     undo_correction,
     write_correction,
 )
 from uvplugin.engine import Engine
 from uvplugin.errors import InputError
+from uvplugin.excerpt import between, excerpt
 from uvplugin.grammar.answers import answers
-from uvplugin.grammar.command import meaning_of
 from uvplugin.grammar.intents import Vocabulary
 from uvplugin.grammar.loader import Assist, load_vocabulary
 from uvplugin.grammar.recordings import sparing_takes
@@ -40,7 +38,8 @@ from uvplugin.stream.results import Stream
 from uvplugin.stream.verdicts import Verdicts
 from uvplugin.stream.wake import WakePhrases
 from uvplugin.verdict import Verdict, contenders, foremost
-from uvplugin.voice.takes import MARGIN_S, MAX_FILE_S, SilenceError, read_clip
+from uvplugin.verify.label import Label
+from uvplugin.voice.takes import SilenceError
 from uvplugin.yamlnode import one_of
 
 AnyPath = str | os.PathLike[str]
@@ -94,11 +93,11 @@ class Recognizer:
         """Read the files again. Open streams go on with them; after an error, with the old ones."""
         with self._changing:
             engine = self._load()
+            engine.vocabulary.notes += self._teach(engine)
             for note in engine.vocabulary.notes:
                 if self._logs_notes and note not in self._noted:
                     log.warning("%s", note)
             self._noted = engine.vocabulary.notes
-            self._teach(engine)
             setup = self._setup_of(engine)
             self.contexts.define(engine.vocabulary.groups)
             self.setup = setup
@@ -138,33 +137,44 @@ class Recognizer:
         intent: str | None,
         slots: dict[str, Any] | None = None,
         sample_rate: int = SAMPLE_RATE,
+        *,
+        start_s: float = 0.0,
+        end_s: float | None = None,
     ) -> Correction:
         """Store a clip as having been this command, or with None no command, and learn from it.
 
+        The phrase is looked for between ``start_s`` and ``end_s``, and only it is kept.
         ``slots`` default to those that were heard with that intent. Open streams learn too.
         """
         if intent is not None and intent not in self.intents:
             raise InputError(f"unknown intent {intent!r}; expected {one_of(intent, self.intents)}")
         if isinstance(clip, str | os.PathLike):
-            name, samples = os.fspath(clip), read_clip(Path(clip))
+            name, blocks = os.fspath(clip), file_blocks(Path(clip))
         else:
-            name, samples = "the clip", np.concatenate(list(converted([clip], sample_rate)))
-        result = self.recognize(samples)
+            name, blocks = "the clip", converted([clip], sample_rate)
+        samples = between(blocks, start_s, end_s, name)
+        label = Label(intent, slots if intent and slots else {}, self.area)
+        verdicts = list(Verdicts(lambda: self.setup, is_clip=True).through([samples]))
+        samples, verdict = excerpt(self.engine, samples, verdicts, label)
         if slots is None:
-            slots = next((c.slots for c in result.candidates if c.intent == intent), {})
-        if result.decision != "reject" and len(samples) <= MAX_FILE_S * SAMPLE_RATE:
-            samples = _around(samples, result)  # the other talk in a clip is not kept
-        samples = self._bundle.reader.analyse(samples, name).samples
+            own = (c.placed(self.area) or c for c in verdict.commands if c.intent.name == intent)
+            label = label._replace(slots=next((dict(command.slots) for command in own), {}))
+        try:
+            samples = self._bundle.reader.analyse(samples, name).samples
+        except SilenceError:
+            raise
+        except InputError as error:
+            raise InputError(f"{error}, and found none; give its start and end") from error
         with self._changing:
-            if len(self.corrections()) >= MAX_CORRECTIONS:
+            if len(read_corrections(self._paths)) >= MAX_CORRECTIONS:
                 raise InputError(f"expected at most {MAX_CORRECTIONS} corrections; undo some first")
-            correction = write_correction(self._paths[0], samples, intent, slots if intent else {})
+            correction = write_correction(self._paths[0], samples, label)
             self._teach(self.engine)
         return correction
 
     def corrections(self) -> list[Correction]:
-        """Oldest first."""
-        return read_corrections(self._paths)
+        """Oldest first. One that cannot be read has a ``problem``."""
+        return list(map(checked, read_corrections(self._paths)))
 
     def undo(self, correction_id: str) -> None:
         """Forget a correction, and delete its clip."""
@@ -196,21 +206,25 @@ class Recognizer:
         patience = Patience.of(settings.pause_seconds, taken_steps)
         return Setup(engine, patience, wake, settings.wake_seconds / STEP_S)
 
-    def _teach(self, engine: Engine) -> None:
-        clips, sounds = [], {}
-        for correction in self.corrections()[-MAX_CORRECTIONS:]:
+    def _teach(self, engine: Engine) -> list[str]:
+        """Returns a note on each correction that cannot be used."""
+        clips, sounds, notes = [], {}, []
+        for correction in read_corrections(self._paths)[-MAX_CORRECTIONS:]:
             if correction.intent not in {None, *engine.vocabulary.intents}:
                 continue  # renamed, perhaps: do it no harm
-            meaning = correction.intent and meaning_of(correction.intent, correction.slots)
-            with contextlib.suppress(SilenceError):  # another model may hear nothing in it
-                clip = correction.clip  # its name follows from its content
-                sounds[clip] = self._sounds.get(clip) or self._bundle.reader.read(clip).sound
-                clips.append((sounds[clip], meaning))
+            try:
+                sounds[correction.clip] = self._sound_of(correction)
+                clips.append((sounds[correction.clip], correction.label))
+            except InputError as error:
+                cure = f"'uvplugin correct --undo {correction.id}' removes it"
+                notes.append(f"{error} (that correction is left out; {cure})")
         self._sounds = sounds
         engine.teach(clips)
+        return notes
 
-
-def _around(samples: Samples, result: Result) -> Samples:
-    assert result.start_s is not None and result.end_s is not None
-    start_s, end_s = max(result.start_s - MARGIN_S, 0), result.end_s + MARGIN_S
-    return samples[round(start_s * SAMPLE_RATE) : round(end_s * SAMPLE_RATE)]
+    def _sound_of(self, correction: Correction) -> Sound:
+        if correction.problem:
+            raise InputError(correction.problem)
+        clip = correction.clip  # its name follows from its content
+        known = self._sounds.get(clip) if clip.exists() else None
+        return known or self._bundle.reader.read(clip).sound

@@ -10,6 +10,7 @@ from uvplugin.cli.arguments import UsageError, add_slots, config_of
 from uvplugin.cli.output import report
 from uvplugin.cli.prompts import prompted_takes
 from uvplugin.config import Config
+from uvplugin.corrections import remove_leftovers
 from uvplugin.enrolment import Phrase
 from uvplugin.errors import InputError
 from uvplugin.grammar.command import describe_command
@@ -47,6 +48,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     config = config_of(args)
+    remove_leftovers(config.intents)
     if args.list:
         return _list(config, args.json)
     if not (args.name or "").strip() or (args.files and args.remove is not None):

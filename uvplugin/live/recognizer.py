@@ -9,7 +9,6 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from uvplugin.engine import Engine
-from uvplugin.errors import InputError
 from uvplugin.grammar.files import intents_files
 from uvplugin.grammar.loader import Assist, no_commands, read_vocabulary
 from uvplugin.grammar.recordings import voice_folder
@@ -70,13 +69,10 @@ class LiveRecognizer(Recognizer):
     def _build(self, files: list[Node], without_takes: Collection[Path]) -> Engine:
         return self._engine_of(read_vocabulary(files, self._assist, without_takes))
 
-    def _teach(self, engine: Engine) -> None:
-        try:
-            super()._teach(engine)
-        except InputError as error:
-            self._health.set("corrections", f"{error}; no correction is in force")
-        else:
-            self._health.set("corrections", None)
+    def _teach(self, engine: Engine) -> list[str]:
+        """Health has the notes instead."""
+        self._health.set("corrections", "; ".join(super()._teach(engine)) or None)
+        return []
 
     def _watch(self) -> None:
         """Polling also sees network shares, container mounts and links, where notices do not."""

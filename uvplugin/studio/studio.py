@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from uvplugin.config import Config
+from uvplugin.corrections import remove_leftovers
 from uvplugin.enrolment import Phrase, take_number
 from uvplugin.errors import InputError
 from uvplugin.grammar.command import describe_command
@@ -27,6 +28,7 @@ Json = dict[str, Any]
 class Studio:
     def __init__(self, config: Config, source: str | None) -> None:
         self._intents, self._assist, self._health = config.intents, assist_for(config), Health()
+        remove_leftovers(config.intents)
         self.recognizer = LiveRecognizer(
             config.intents,
             config.model,
@@ -84,8 +86,10 @@ class Studio:
         """It was the candidate of this rank, or this command, or none. Returns that, in words."""
         decision = self.decision(number)
         intent: str | None = None
-        slots: Json = {}
-        if isinstance(was, str):
+        slots: Json | None = None  # as they were heard
+        if isinstance(was, str) and was.strip() in self.recognizer.intents:
+            intent = was.strip()
+        elif isinstance(was, str):
             intent, slots = self._meaning(was)
         elif was is not None:
             if not 0 <= was < len(decision.verdict.result.candidates):
@@ -98,7 +102,8 @@ class Studio:
         return {
             "intents": sorted(self.recognizer.intents),
             "corrections": [
-                {"id": c.id, "time": c.time, "was": c.was} for c in self.recognizer.corrections()
+                {"id": c.id, "time": c.time, "was": c.was, "problem": c.problem}
+                for c in self.recognizer.corrections()
             ],
             "phrases": [
                 {
@@ -119,6 +124,8 @@ class Studio:
             if not (intent := command.strip()).isidentifier():
                 raise
             slots = {}
+        if None in slots.values():
+            raise InputError(f"{command!r} needs an area; name it, or set 'area' in config.yaml")
         phrase = Phrase(self._intents[0], intent, slots, None, text.strip() or None)
         notes = list(before_takes(phrase, self._intents, self._assist))
         bundle = self.recognizer.engine.bundle
@@ -152,7 +159,7 @@ class Studio:
         if (name := command.strip()) in self.recognizer.intents:
             return name, {}
         verdict = as_if_said(self.recognizer.engine, command, self.recognizer.area)
-        if not is_exact(verdict) or verdict.check not in ("passed", "confirm", "budget"):
+        if not is_exact(verdict) or verdict.check not in ("passed", "confirm", "budget", "area"):
             raise InputError(f"{command!r} is none of the commands; expected a sentence or a name")
         return verdict.result.candidates[0].intent, verdict.result.candidates[0].slots
 

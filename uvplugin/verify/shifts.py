@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from uvplugin.grammar.command import Command
 from uvplugin.verify.beliefs import Belief
+from uvplugin.verify.label import Label
 from uvplugin.verify.risk import stakes
 
 WANTED_LOG_ODDS = 1.5  # for a clip that was the command; as far below 0 for one that was not
@@ -17,17 +18,18 @@ def key(command: Command) -> Key:
     return command.meaning, command.is_recorded
 
 
-def shifts(clips: Iterable[tuple[list[Belief], str | None]]) -> dict[Key, float]:
-    """From what was believed of each clip, and the meaning it had. Confirmed clips prevail."""
+def shifts(clips: Iterable[tuple[list[Belief], Label]]) -> dict[Key, float]:
+    """From what was believed of each clip, and what it was. Confirmed clips prevail."""
     at_least: dict[Key, list[float]] = defaultdict(list)
     at_most: dict[Key, list[float]] = defaultdict(list)
     commands = {}
-    for beliefs, meaning in clips:
+    for beliefs, label in clips:
+        meant = label.meanings(belief.command for belief in beliefs)
         for command, log_odds, _, measures, *_ in beliefs:
             if measures is None:
                 continue
             commands[key(command)] = command
-            if command.meaning == meaning:
+            if command.meaning in meant:
                 at_least[key(command)].append(WANTED_LOG_ODDS - log_odds)
             elif not command.is_recorded:  # a recording has counter-examples instead
                 at_most[key(command)].append(-WANTED_LOG_ODDS - log_odds)

@@ -11,6 +11,7 @@ from uvplugin.grammar.intents import Recording
 from uvplugin.ranking import Mark
 from uvplugin.typed import Findings, TypedCommands
 from uvplugin.verify.beliefs import Belief, of_all
+from uvplugin.verify.label import Label
 from uvplugin.verify.ncm import TriphoneStatistics
 from uvplugin.voice.judge import CONTRAST, Judge
 from uvplugin.voice.matching import SPOT_STRAY_NATS, Matcher
@@ -93,24 +94,25 @@ class RecordedCommands:
         beliefs = self._alone(spots[0]) if spots else []
         return [belief._replace(log_odds=belief.log_odds - SPOT_LOG_CHANCES) for belief in beliefs]
 
-    def is_take_of_another(self, sound: Sound, meaning: str | None) -> bool:
+    def is_take_of_another(self, sound: Sound, label: Label) -> bool:
         """Whether ``sound`` is a copy of an enrolled take that has some other meaning."""
         for word, _, _, said, _ in self._guess(sound)[0][:1]:
             (own, weights, *_), command = self._judges[word].component, self._commands[word]
-            if command and command.meaning != meaning:
+            if command and command.meaning not in self._meant(label):
                 return nearest_distance(said, own.takes, weights) < COPY_DISTANCE
         return False
 
-    def taught(self, clips: Sequence[tuple[Sound, str | None]]) -> "RecordedCommands":
-        """A copy that has learned from clips, each with the meaning it had, or None."""
+    def taught(self, clips: Sequence[tuple[Sound, Label]]) -> "RecordedCommands":
+        """A copy that has learned from clips, each with what it was."""
         right: list[list[Profile]] = [[] for _ in self._words]
         wrong: list[list[Profile]] = [[] for _ in self._words]
         meanings = [command and command.meaning for command in self._commands]
-        for sound, meaning in clips:
+        for sound, label in clips:
+            meant = self._meant(label)
             for word, log_odds, _, said, _ in self._guess(sound)[0]:
-                if meanings[word] not in (None, meaning) and log_odds > DOUBTFUL_LOG_ODDS:
+                if meanings[word] not in (None, *meant) and log_odds > DOUBTFUL_LOG_ODDS:
                     wrong[word].append(said)
-            if meaning and (own := [at for at, one in enumerate(meanings) if one == meaning]):
+            if own := [at for at, one in enumerate(meanings) if one in meant]:
                 for guess in self._guess(sound, matcher=Matcher(self._words, own))[0][:1]:
                     right[guess.word].append(guess.said)
         taught = copy.copy(self)
@@ -119,6 +121,9 @@ class RecordedCommands:
             for judge, yes, no in zip(self._judges, right, wrong, strict=True)
         ]
         return taught
+
+    def _meant(self, label: Label) -> set[str]:
+        return label.meanings(filter(None, self._commands))
 
     def _guess(
         self,

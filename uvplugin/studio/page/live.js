@@ -91,8 +91,8 @@ async function poll() {
 }
 
 addEventListener("stored", ({ detail }) => {
-  const items = detail.corrections.map(({ id, time, was }) => {
-    const text = `${new Date(time).toLocaleString()}: it was ${was}`;
+  const items = detail.corrections.map(({ id, time, was, problem }) => {
+    const text = `${new Date(time).toLocaleString()}: ${problem ? `not in force (${problem})` : `it was ${was}`}`;
     const undo = reportingTo("live-status", async () => {
       await call("DELETE", `corrections/${encodeURIComponent(id)}`);
       byId("live-status").textContent = "The correction and its clip are deleted.";
