@@ -28,7 +28,7 @@ class Command:
     block: Block
     slots: dict[str, Any]  # one that stands for "here" is None until the command is placed
     context: dict[str, Any]  # of its list values
-    value_risks: list[Risk]
+    value_risks: list[tuple[str | None, Risk]]  # each with its slot
     words: list[SpokenWord]
     can_go_on: bool
     is_decoy: bool

@@ -63,7 +63,7 @@ class Grammar:
         slots = block.slots | {value.slot: value.out for value in values if value.slot is not None}
         # Only the area can still come from the host.
         is_decoy = DECOY in values or bool(block.conditions.required.keys() - {"area", *context})
-        risks = [value.risk for value in values if value.risk]
+        risks = [(value.slot, value.risk) for value in values if value.risk]
         return Command(block, slots, context, risks, words, can_go_on, is_decoy)
 
     def beside(self, other: "Grammar") -> "Grammar":

@@ -29,7 +29,7 @@ from uvplugin.grammar.intents import (
 )
 from uvplugin.grammar.lists import read_list
 from uvplugin.grammar.recordings import read_recording
-from uvplugin.grammar.references import unserved
+from uvplugin.grammar.references import unserved, written_tokens
 from uvplugin.grammar.shape import INTENTS_FILE
 from uvplugin.grammar.spoken import written_key
 from uvplugin.grammar.stock import stock_english
@@ -145,10 +145,13 @@ class _Reader:
         self._mistakes.stop()
         if self._risks:
             known = set(map(name_key, _slot_values(vocabulary)))
+            said = set(map(name_key, written_tokens(vocabulary)))
             vocabulary.notes += (
                 f"{node.place}: the risk of {name!r} has no effect; no value or entity is called so"
                 for name, node in self._risks.items()
-                if name_key(name) not in known and not scope.home.named(name)
+                if name_key(name) not in known
+                and not scope.home.named(name)
+                and not said.issuperset(name_key(name).split())
             )
         vocabulary.notes += unserved(vocabulary, stock=False)
         return vocabulary

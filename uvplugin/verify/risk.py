@@ -43,7 +43,11 @@ def _risk(command: Command, target: Entity | None) -> Risk:
     found = given(command.slots.values())
     if target:  # a room's low risk says nothing about the lock in it
         found = [risk for risk in found if risk == "high"] + given([target.id, *target.names])
-    if found := [*found, *filter(None, [command.intent.risk]), *command.value_risks]:
+    if found := [
+        *found,
+        *filter(None, [command.intent.risk]),
+        *(r for _, r in command.value_risks),
+    ]:
         return max(found, key=RISKS.index)
     if command.intent.urgent:
         return "low"
