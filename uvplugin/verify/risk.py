@@ -1,22 +1,26 @@
 """What a false accept of a command would cost, and whether to ask before acting."""
 
-import re
-from collections.abc import Iterable
+import itertools
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from uvplugin.grammar.command import Command
+from uvplugin.grammar.command import BUILT_IN, Command, SpokenWord, written
 from uvplugin.grammar.home import Entity, name_key
-from uvplugin.grammar.intents import RISKS, Risk
+from uvplugin.grammar.intents import RISKS, Risk, Scope
+from uvplugin.verify import hazards
+from uvplugin.verify.danger import is_dangerous
+from uvplugin.verify.hazards import DANGERS, all_words, words_of
 
-_QUESTION_WORDS = {"is", "are", "was", "were", "did", "which", "what", "what's", "how"}
-_ENTRANCES = {"door", "doors", "garage", "garages", "gate", "gates", "lock", "locks"}
-_GUARDS = {"lock", "locks", "deadbolt", "security", "burglar", "intruder"}
-
-# Home Assistant opens with HassTurnOn and unlocks with HassTurnOff, whatever words were said.
-_ON, _OFF, _MOVE, _TOGGLE = "HassTurnOn", "HassTurnOff", "HassSetPosition", "HassToggle"
-_REPORTS = {"HassGetState"}
-_SWITCHES = {"switch", "input_boolean", "button", "input_button", "script", "scene", "automation"}
-_HARMLESS = {"light", "lights", "lamp", "lamps", "fan", "heater", "bell", "chime", "speaker"}
+_PLACE_SLOTS = {"area", "room", "floor", "place", "location", "zone"}  # and lists
+_DEVICE_SLOTS = {"name", "device", "entity"}
+_ROOMS = {
+    *("kitchen", "bedroom", "bathroom", "room", "hall", "hallway", "lounge", "office", "study"),
+    *("porch", "patio", "garden", "balcony", "conservatory", "cellar", "basement", "attic"),
+    *("landing", "utility", "floor", "upstairs", "downstairs"),
+}
+# What may stand beside the whole name of a device.
+_BEFORE = hazards.DETERMINERS | hazards.VERBS
+_AFTER = hazards.PREPOSITIONS | hazards.ADVERBS
 
 
 class Stakes(NamedTuple):
@@ -34,60 +38,98 @@ def stakes(command: Command) -> Stakes:
 
 
 def _risk(command: Command, target: Entity | None) -> Risk:
-    """The highest that the user gave, or else a guess."""
-    risks = command.block.scope.risks
+    """The highest that the user gave, or else a guess.
 
-    def given(names: Iterable[object]) -> list[Risk]:
-        return [risks[key] for key in map(name_key, names) if key in risks]
-
-    found = given(command.slots.values())
+    A dangerous command is lowered only by a risk that is given to its intent or its device.
+    """
+    scope, intent = command.block.scope, command.intent
+    found = _given(scope, command.slots.values())
     if target:  # a room's low risk says nothing about the lock in it
-        found = [risk for risk in found if risk == "high"] + given([target.id, *target.names])
-    if found := [
-        *found,
-        *filter(None, [command.intent.risk]),
-        *(r for _, r in command.value_risks),
-    ]:
-        return max(found, key=RISKS.index)
-    if command.intent.urgent:
-        return "low"
-    return "high" if _opens(command, target) or _lets_someone_in(command) else "normal"
+        found = [risk for risk in found if risk == "high"]
+        found += _given(scope, [target.id, *target.names])
+    found += (risk for _, risk in command.value_risks)
+    found += (risk for _, risk in _phrases(command) if risk == "high")
+    if intent.risk or "high" in found:
+        return max([*found, intent.risk or "low"], key=RISKS.index)
+    if intent.urgent or not is_dangerous(command, target):
+        return max(found, key=RISKS.index, default="low" if intent.urgent else "normal")
+    own = list(_of_device(command, target))
+    return max(own + found, key=RISKS.index) if own else "high"
 
 
-def _opens(command: Command, target: Entity | None) -> bool:
-    """By what a built-in intent of Home Assistant does to its target."""
-    if (intent := command.intent.name) not in {_ON, _OFF, _MOVE, _TOGGLE}:
-        return False
-    facts = command.context | command.slots | (target.context if target else {})
-    domains, classes = (_words([facts.get(key) or ""]) for key in ("domain", "device_class"))
-    named = _words(target.names if target else [facts.get("name") or ""])
-    is_entrance = bool(named & (_ENTRANCES | _GUARDS)) and not named & _HARMLESS
-    if "lock" in domains:
-        return intent != _ON
-    if "cover" in domains or classes & _ENTRANCES:
-        return intent != _OFF and (bool(classes & _ENTRANCES) or (is_entrance and not classes))
-    if not domains and not classes and not named:  # everything in a room, locks included
+def _given(scope: Scope, names: Iterable[object]) -> list[Risk]:
+    return [scope.risks[key] for key in map(name_key, names) if key in scope.risks]
+
+
+def _phrases(command: Command) -> Iterator[tuple[slice, Risk]]:
+    """The runs of its words that ``risks`` has."""
+    words, scope = _words(command), command.block.scope
+    for start, end in itertools.combinations(range(len(words) + 1) if scope.risks else [], 2):
+        for risk in _given(scope, [written(words[start:end])]):
+            yield slice(start, end), risk
+
+
+def _of_device(command: Command, target: Entity | None) -> Iterator[Risk]:
+    """The risks that are given to the very thing that it acts on."""
+    scope, words = command.block.scope, _words(command)
+    is_targeted = command.intent.name.startswith(BUILT_IN)
+    for slot, value in command.slots.items():
+        own = [risk for name, risk in command.value_risks if name == slot]
+        if _is_place(scope, value, slot):
+            continue
+        if _is_device(command, slot):
+            yield from own + _given(scope, [value])
+            is_targeted |= target in scope.home.named(value)
+        elif DANGERS.intersection(words_of(slot)):  # "cat", in a list of doors
+            yield from own
+    for span, risk in _phrases(command):
+        slots = {word.slot for word in words[span]}
+        is_place = _is_place(scope, written(words[span]), None if len(slots) > 1 else slots.pop())
+        if not is_place and _is_alone(words, span) and _is_whole(words, span):
+            yield risk
+    if target and (is_targeted or hazards.is_dangerous(target)):
+        names = (name for name in target.names if not _is_place(scope, name))
+        yield from _given(scope, [target.id, *names])
+
+
+def _is_place(scope: Scope, name: object, slot: str | None = None) -> bool:
+    key, home = name_key(name), scope.home
+    if _is_place_slot(slot) or _ROOMS.intersection(words_of(name)[-1:]):
         return True
-    return is_entrance and (not domains or facts["domain"] in list(_SWITCHES))
+    lists = (scope.lists[one] for one in scope.lists if _is_place_slot(one))
+    listed = (value.out for values in lists if isinstance(values, list) for value in values)
+    called = (one for place in home.areas + home.floors for one in (place.id, *place.names))
+    return key in map(name_key, itertools.chain(listed, called))
 
 
-def _lets_someone_in(command: Command) -> bool:
-    first = next(word for word in command.words if not word.is_skipped)
-    if command.intent.name in _REPORTS or (
-        first.text in _QUESTION_WORDS and not command.is_recorded
-    ):
-        return False
-    described = [command.intent.name, command.text, *command.slots.values()]
-    if command.is_recorded:  # its words are unknown, so it may mean any that its intent has
-        described += command.intent.typed
-    words = _words(described)
-    return bool(
-        words & {"unlock", "unlocked", "unlatch", "unbolt", "disarm", "disarmed"}
-        or (words & {"open", "raise", "lift", "release"} and words & _ENTRANCES)
-        or (words & {"off", "disable", "deactivate"} and words & _GUARDS)
-    )
+def _is_place_slot(slot: str | None) -> bool:
+    return any(word.removesuffix("s") in _PLACE_SLOTS for word in words_of(slot or ""))
 
 
-def _words(texts: Iterable[object]) -> set[str]:
-    found = re.findall("[A-Z]+(?![a-z])|[A-Za-z][a-z]*", " ".join(map(str, texts)))
-    return {word.lower() for word in found}
+def _is_device(command: Command, slot: str) -> bool:
+    """Whether its value is what the command acts on, and not a part of that one's name."""
+    words, nouns = _words(command), DANGERS.intersection(words_of(command.slots[slot]))
+    if not (inside := [at for at, word in enumerate(words) if word.slot == slot]):
+        return slot in _DEVICE_SLOTS or bool(nouns and nouns >= _dangers(words))
+    span = slice(inside[0], inside[-1] + 1)
+    if nouns - {"garage"} and not _dangers(words[span]):  # "the {x} door", for "front_door"
+        span = slice(span.start, span.stop + 1)
+    return _is_alone(words, span) and bool(nouns or _is_whole(words, span))
+
+
+def _is_alone(words: list[SpokenWord], span: slice) -> bool:
+    """Whether no other word names something dangerous."""
+    return not _dangers(words[: span.start] + words[span.stop :])
+
+
+def _is_whole(words: list[SpokenWord], span: slice) -> bool:
+    before, after = words[: span.start][-1:], words[span.stop :][:1]
+    return all(w.text in _BEFORE for w in before) and all(w.text in _AFTER for w in after)
+
+
+def _dangers(words: list[SpokenWord]) -> set[str]:
+    return all_words(word.text for word in words if not _is_place_slot(word.slot)) & DANGERS
+
+
+def _words(command: Command) -> list[SpokenWord]:
+    return [word for word in command.words if not word.is_skipped]
