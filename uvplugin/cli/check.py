@@ -25,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from uvplugin.review.findings import Review
+    from uvplugin.review.findings import ASKS, Review
 
     config = config_of(args)
     if not 0 <= args.samples <= MAX_SAMPLES:
@@ -47,7 +47,7 @@ def run(args: argparse.Namespace) -> int:
     for finding in review.findings():
         kinds[finding.kind].append(finding)
     for kind, findings in kinds.items():
-        shown = findings if args.all or args.json else findings[:N_SHOWN]
+        shown = findings if args.all or args.json or kind == ASKS else findings[:N_SHOWN]
         for finding in shown:
             show(finding.level, kind, finding.text, **finding.data)
         if len(shown) < len(findings):

@@ -18,6 +18,7 @@ from uvplugin.grammar.references import written_tokens
 from uvplugin.grammar.spoken import Wording, unsaid
 from uvplugin.grammar.wordings import Wordings
 from uvplugin.ranking import rank
+from uvplugin.review import asking
 from uvplugin.review.alike import alike
 from uvplugin.review.collisions import Reading, TooManyWaysError, collisions
 from uvplugin.verify.budget import NEAR_LOG_ODDS, QUESTIONS, tails
@@ -25,6 +26,7 @@ from uvplugin.verify.decision import ASK_FROM, ASK_URGENT_FROM, FALSE_ACCEPT_COS
 
 Level = Literal["problem", "warning", "note"]
 
+ASKS = "asks_first"
 MAX_COLLISIONS = 200
 WARN_NATS = 4.0
 TERSE_PHONES = 3
@@ -62,6 +64,7 @@ class Review:
         yield from self._alike()
         yield from self._hard_to_trigger()
         yield from self._guesses()
+        yield from self._asking()
         yield self._false_accepts()
 
     def samples(self, n_each: int) -> Iterator[tuple[str, str]]:
@@ -170,6 +173,27 @@ class Review:
             if sum(map(self._lexicon.is_guessed, words)) >= max(2, FOREIGN_SHARE * len(words)):
                 text = f"{path}: many words are unknown; {ONLY_ENGLISH}"
                 yield Finding("language", "warning", text, {})
+
+    def _asking(self) -> Iterator[Finding]:
+        vocabulary = self._vocabulary
+        for name, intent in vocabulary.intents.items():
+            if asking.always_asks(intent):
+                own = [block for block in self._blocks if block.intent is intent]
+                words = self._wordings.sample(random.Random(0), name) if own else None
+                such_as = f', as for "{joined(words)}"' if words else ""
+                yield Finding(ASKS, "note", f"{name} always asks first{such_as}", {"intent": name})
+        for name, entity in asking.stock_commands(vocabulary):
+            text = f"{name} asks first for {' or '.join(entity.names)} ({entity.id})"
+            yield Finding(ASKS, "note", text, {"intent": name, "entity": entity.id})
+        try:
+            for command in asking.own_commands(vocabulary):
+                name, slots = command.intent.name, command.slots
+                text = f'"{command.text}" asks first ({describe_command(name, slots)})'
+                data = {"intent": name, "slots": slots, "sentence": command.text}
+                yield Finding(ASKS, "note", text, data)
+        except TooManyWaysError:
+            text = "the sentences are too many to try them all, so more of them may ask first"
+            yield Finding(ASKS, "warning", text, {})
 
     def _false_accepts(self) -> Finding:
         """By the odds against other speech alone, so the verifier's other doubts lower them."""
