@@ -51,7 +51,7 @@ def _risk(command: Command, target: Entity | None) -> Risk:
     found += (risk for _, risk in _phrases(command) if risk == "high")
     if intent.risk or "high" in found:
         return max([*found, intent.risk or "low"], key=RISKS.index)
-    if intent.urgent or not is_dangerous(command, target):
+    if intent.call or not is_dangerous(command, target):
         return max(found, key=RISKS.index, default="low" if intent.urgent else "normal")
     own = list(_of_device(command, target))
     return max(own + found, key=RISKS.index) if own else "high"
