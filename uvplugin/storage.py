@@ -173,12 +173,13 @@ def _locked(folder: Path, alone: bool) -> Iterator[bool]:
     """Whether it could be had. A lock ends with its process, however that ends."""
     with _opened(folder) as descriptor:
         deadline = time.monotonic() + (0 if alone else _LOCK_WAIT_S)
-        while not (is_had := _lock(descriptor, alone)) and time.monotonic() < deadline:
+        while not (is_had := try_lock(descriptor, alone)) and time.monotonic() < deadline:
             time.sleep(_LOCK_WAIT_S / 50)
         yield is_had
 
 
-def _lock(descriptor: int | None, alone: bool) -> bool:
+def try_lock(descriptor: int | None, alone: bool) -> bool:
+    """False if another process has it."""
     try:
         if sys.platform != "win32" and descriptor is not None:
             fcntl.flock(descriptor, (fcntl.LOCK_EX if alone else fcntl.LOCK_SH) | fcntl.LOCK_NB)

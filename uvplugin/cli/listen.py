@@ -28,7 +28,9 @@ def run(args: argparse.Namespace) -> int:
             service.dispatch.recipients or config.say or "JOURNAL_STREAM" in os.environ
         )
         room = Room(service, report, is_read, args.input)
-        blocks = sources.blocks(args.input, config.microphone, service.health, room.spare_s)
+        # Only a process that stays can tell the contacts that its microphone is missing.
+        waits = any(one.is_contact for one in service.dispatch.recipients)
+        blocks = sources.blocks(args.input, config.microphone, service.health, room.spare_s, waits)
         with contextlib.closing(blocks):
             room.listen(blocks)
     return run.status

@@ -29,7 +29,8 @@ class Site(NamedTuple):
     speech: HostSpeech
     health: Health
     acknowledge: Callable[[str | None, str], None]  # a call's id, or None for any; and who did
-    shows_health: bool = True  # a test call leaves that to the service that is running
+    note_satellites: Callable[[dict[str, bool]], None]  # whether each is working
+    shows_health: bool  # a test call leaves that to the service that is running
 
 
 class Host(Recipient):

@@ -11,7 +11,6 @@ from uvplugin.hosts.service import Service
 from uvplugin.live.dialogue import Ask, Refuse
 from uvplugin.live.ear import Ear, Heard
 
-AFTER_NO_S = 1.2  # "No ... I can't reach it" is one answer
 ASKING_S = 0.25  # how long a call waits to learn that nothing can speak its question
 
 
@@ -24,7 +23,7 @@ class Room:
         self._show = show
         self._is_read = is_read
         self._ear = Ear(service.recognizer, service.speech)
-        self._conversation = service.conversation(service.place._replace(file=name), AFTER_NO_S)
+        self._conversation = service.conversation(service.place._replace(file=name), is_stream=True)
         self._dialogue = self._conversation.dialogue
         self._said: Future[bool] | None = None
 
@@ -45,6 +44,7 @@ class Room:
                 service.tick()
                 if service.stopping.is_set():
                     break
+                ear.rest()
             else:
                 has_ended = True
         finally:

@@ -84,7 +84,12 @@ class Service:
                 log.warning("hosts.%s names %s, which is no intent", key, name)
         calls, is_test = self.dispatch.calls, self.source == "test"
         site = Site(
-            self.recognizer, self._hosts_speech, self.health, calls.acknowledge, not is_test
+            self.recognizer,
+            self._hosts_speech,
+            self.health,
+            calls.acknowledge,
+            self.microphones.note_all if self.source == "satellites" else lambda _: None,
+            not is_test,
         )
         self._check_calls()
         for host in self.hosts:
@@ -123,9 +128,9 @@ class Service:
         if self._supervisor:
             self._supervisor.beat()
 
-    def conversation(self, place: Place, after_no_s: float = 0.0) -> Conversation:
+    def conversation(self, place: Place, is_stream: bool = False) -> Conversation:
         wait_s = self.config.answer_seconds
-        dialogue = Dialogue(self.recognizer, self.speech, wait_s, after_no_s)
+        dialogue = Dialogue(self.recognizer, self.speech, wait_s, is_stream)
         return Conversation(self.dispatch, dialogue, wait_s, place)
 
     def _check_calls(self) -> None:

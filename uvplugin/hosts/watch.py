@@ -38,6 +38,14 @@ class MicrophoneWatch:
                 text = f"The microphone in {room} works again."
                 self._notices.post(Notice("microphone_back", f"Listening again ({room})", text))
 
+    def note_all(self, states: dict[str, bool]) -> None:
+        """Any other microphone has been removed."""
+        for room, is_working in states.items():
+            self.note(room, is_working)
+        with self._lock:
+            self._worked = {room: self._worked[room] for room in states}
+            self._deaf &= states.keys()
+
     def check(self) -> None:
         with self._lock:
             for room, worked in self._worked.items():

@@ -20,6 +20,7 @@ from uvplugin.verify.risk import stakes
 SAID_AGAIN_S = 30.0  # a doubtful urgent command this soon after another needs no question
 # A call that begins this soon after the last is more of the same call, for a minute at most.
 SAME_CALL_GAP_S, SAME_CALL_S = 5.0, 60.0
+AFTER_NO_S = 1.2  # "No ... I can't reach it" is one answer
 BEYOND_A_CRY_PHONES = 12  # fewer may be a groan or a word of distress, and are not other talk
 
 log = logging.getLogger(__name__)
@@ -60,13 +61,13 @@ class Dialogue:
     """For one thread at a time. Times are on the clock of the ear that it listens to."""
 
     def __init__(
-        self, recognizer: Recognizer, speech: HostSpeech, wait_s: float, after_no_s: float = 0.0
+        self, recognizer: Recognizer, speech: HostSpeech, wait_s: float, is_stream: bool = False
     ) -> None:
-        """Words that begin within ``after_no_s`` of a "no" to a call are part of that answer."""
+        """In a stream, only time shows what belongs together. A host's recording is whole."""
         self._recognizer = recognizer
         self._speech = speech
         self._wait_s = wait_s
-        self._after_no_s = after_no_s
+        self._is_stream = is_stream
         self.question: Question | None = None
         self._asked = -math.inf
         self._no_stands_at: float | None = None
@@ -147,7 +148,8 @@ class Dialogue:
         if (placed := verdict.placed(area)).is_call:  # no call is refused for want of an area
             verdict = placed
         if (
-            sent.meaning == verdict.commands[0].meaning
+            self._is_stream
+            and sent.meaning == verdict.commands[0].meaning
             and calls[0].start < sent.last + SAME_CALL_GAP_S
             and now < sent.first + SAME_CALL_S
         ):
@@ -171,8 +173,8 @@ class Dialogue:
     ) -> list[Outcome]:
         is_alone = len(utterances) == 1 and self._no_stands_at is None
         if is_alone and Reply.NO in answers:
-            self._no_stands_at = utterances[0].end + self._after_no_s
-            return [] if self._after_no_s else self._cancel(question)
+            self._no_stands_at = utterances[0].end + AFTER_NO_S
+            return [] if self._is_stream else self._cancel(question)
         others = [heard for heard in utterances if not question.is_repeated_by(heard.verdict)]
         if Reply.FIRST in answers:
             self.question = self._no_stands_at = None

@@ -103,8 +103,12 @@ class Ear:
         if now - self._idle_since > max(length_s / 2, WAITED_S):  # so it has just been recorded
             self._timeline.origin = max(now - length_s - self._stream.time_s, self._earliest)
         heard = self._stamped(self._stream.accept(audio, may_hold))
-        self._idle_since = time.monotonic()
+        self.rest()
         return heard
+
+    def rest(self) -> None:
+        """The wait for more audio begins now. Until then, the time went on acting on the last."""
+        self._idle_since = time.monotonic()
 
     def interrupt(self) -> list[Heard]:
         """Some audio is lost here."""

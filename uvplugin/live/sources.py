@@ -29,11 +29,15 @@ def is_live(source: str | None) -> bool:
 
 
 def blocks(
-    source: str | None, microphone: str | None, health: Health, spare_s: Spare = lambda: 0
+    source: str | None,
+    microphone: str | None,
+    health: Health,
+    spare_s: Spare = lambda: 0,
+    waits: bool = False,
 ) -> Blocks:
     """Of a file, of standard input for "-", or else of the microphone."""
     if source is None:
-        return lasting_microphone(microphone, health, spare_s)
+        return lasting_microphone(microphone, health, spare_s, waits)
     read = functools.partial(_read, source, health)
     return never_blocking(read, spare_s) if is_live(source) else read(spare_s)
 
@@ -60,8 +64,10 @@ def _with_losses(read: Callable[[OnLoss], Generator[Samples]], health: Health, w
             yield block
 
 
-def lasting_microphone(device: str | None, health: Health, spare_s: Spare) -> Blocks:
-    """Raises InputError only if it cannot be opened the first time."""
+def lasting_microphone(
+    device: str | None, health: Health, spare_s: Spare, waits: bool = False
+) -> Blocks:
+    """Raises InputError only if it cannot be opened the first time, unless it ``waits``."""
 
     def read(on_loss: OnLoss) -> Generator[Samples]:
         return microphone_blocks(device, on_loss, spare_s)
@@ -82,7 +88,7 @@ def lasting_microphone(device: str | None, health: Health, spare_s: Spare) -> Bl
                     )
                     yield block
         except InputError as error:
-            if not has_worked:
+            if not (has_worked or waits):
                 raise
             health.set("microphone", f"{str(error).removeprefix('microphone: ')}; reopening it")
         yield None

@@ -4,17 +4,17 @@ import contextlib
 import dataclasses
 import json
 import math
+import os
 from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from uvplugin.errors import InputError
 from uvplugin.hosts.background import Worker, is_done
 from uvplugin.live.health import Health
 from uvplugin.result import Candidate, Result
-from uvplugin.storage import delete, state_file, write_whole
+from uvplugin.storage import delete, state_file, try_lock, write_whole
 
 VERSION = 1
 PATIENCE_S = 0.5  # a disk that takes longer holds up no call
@@ -50,7 +50,7 @@ class CallStore:
         self.has_failed = False
         self._health = health
         self._worker = Worker()
-        self._locks: dict[str, Any] = {}
+        self._locks: dict[str, int] = {}
 
     def save(self, call: StoredCall) -> Future[None]:
         data = json.dumps({"version": VERSION} | dataclasses.asdict(call), indent=1).encode()
@@ -107,22 +107,19 @@ class CallStore:
         return self.folder / f"{name}.json"
 
     def _lock(self, name: str) -> bool:
-        from filelock import FileLock, Timeout  # only once there is a call: it is slow to import
-
         if name not in self._locks:
-            lock = FileLock(self.folder / f".{name}.lock", thread_local=False)
-            try:
-                lock.acquire(blocking=False)
-            except Timeout:
+            descriptor = os.open(self.folder / f".{name}.lock", os.O_CREAT | os.O_RDWR, 0o600)
+            if not try_lock(descriptor, alone=True):
+                os.close(descriptor)
                 return False
-            self._locks[name] = lock
+            self._locks[name] = descriptor
         return True
 
     def _unlock(self, name: str) -> None:
-        if lock := self._locks.pop(name, None):
+        if (descriptor := self._locks.pop(name, None)) is not None:
             with contextlib.suppress(OSError):
-                lock.release()
-                Path(lock.lock_file).unlink()
+                os.close(descriptor)
+                (self.folder / f".{name}.lock").unlink()
 
     def _release(self) -> None:
         for name in list(self._locks):

@@ -8,8 +8,8 @@ from uvplugin.config.hosts import HomeAssistantSettings
 from uvplugin.grammar.loader import Assist
 from uvplugin.hosts.home_assistant.api import Api
 from uvplugin.hosts.home_assistant.commands import Commands
-from uvplugin.hosts.home_assistant.names import read_home, remember
-from uvplugin.hosts.host import Host
+from uvplugin.hosts.home_assistant.names import SATELLITE, home_of, read_home, read_states, remember
+from uvplugin.hosts.host import Host, Site
 from uvplugin.hosts.message import Message
 from uvplugin.live.health import OFFLINE
 from uvplugin.live.host_speech import ESTIMATED_SLACK_S, LONGEST_S, speaking_s
@@ -32,6 +32,11 @@ class HomeAssistant(Host):
         self._own_text: str | None = None
         self._commands = Commands(self._api, settings)
         self.can_speak = settings.speaker is not None
+
+    def start(self, site: Site) -> None:
+        known = site.recognizer.engine.vocabulary.scope.home.locations  # in case it stays down
+        site.note_satellites({name: False for name in known if name.startswith(SATELLITE)})
+        super().start(site)
 
     def check(self) -> str:
         with self._api.session() as session:
@@ -84,7 +89,8 @@ class HomeAssistant(Host):
             while not self._closing.is_set():
                 if time.monotonic() >= self._reread_at:
                     is_first, self._reread_at = not self._reread_at, time.monotonic() + REREAD_S
-                    home = remember(self._settings, read_home(session))
+                    self._note_satellites(states := read_states(session))
+                    home = remember(self._settings, home_of(session, states))
                     self._site.recognizer.set_assist(Assist(home, self._settings.stock_sentences))
                     if is_first:
                         self._connected()
@@ -94,6 +100,10 @@ class HomeAssistant(Host):
             if self._site.shows_health:
                 with contextlib.suppress(OSError):
                     self._show(OFFLINE)
+
+    def _note_satellites(self, states: list[dict[str, Any]]) -> None:
+        found = (state for state in states if state["entity_id"].startswith(SATELLITE))
+        self._site.note_satellites({s["entity_id"]: s["state"] != "unavailable" for s in found})
 
     def _show(self, report: dict[str, Any]) -> None:
         attributes = {"friendly_name": "uvplugin", "problems": report["problems"]}

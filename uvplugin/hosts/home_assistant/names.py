@@ -12,6 +12,7 @@ from uvplugin.grammar.home import Entity, Home, Place
 from uvplugin.hosts.home_assistant.api import Api, Session
 from uvplugin.storage import read_state, state_file, write_state
 
+SATELLITE = "assist_satellite."  # what their entity ids begin with
 START_CONVERSATION = 2  # among a satellite's supported_features
 
 log = logging.getLogger(__name__)
@@ -49,12 +50,20 @@ def remember(settings: HomeAssistantSettings, home: Home) -> Home:
 
 
 def read_home(session: Session) -> Home:
+    return home_of(session, read_states(session))
+
+
+def read_states(session: Session) -> list[dict[str, Any]]:
     if session.call("get_config")["state"] != "RUNNING":  # until then, entities are missing
         raise ConnectionError("Home Assistant is starting or stopping")
-    states = {state["entity_id"]: state["attributes"] for state in session.call("get_states")}
+    return session.call("get_states")
+
+
+def home_of(session: Session, rows: list[dict[str, Any]]) -> Home:
+    states = {state["entity_id"]: state["attributes"] for state in rows}
     exposure = session.call("homeassistant/expose_entity/list")["exposed_entities"]
     exposed = sorted(id_ for id_ in states if exposure.get(id_, {}).get("conversation"))
-    satellites = sorted(id_ for id_ in states if id_.startswith("assist_satellite."))
+    satellites = sorted(id_ for id_ in states if id_.startswith(SATELLITE))
     entries = session.call("config/entity_registry/get_entries", entity_ids=exposed + satellites)
     locations = _device_areas(session.call("config/device_registry/list"))
     areas = {

@@ -16,6 +16,7 @@ from uvplugin.hosts.calls.call import Call
 from uvplugin.hosts.conversation import Place
 from uvplugin.hosts.desk import Desk
 from uvplugin.hosts.home_assistant.host import HomeAssistant
+from uvplugin.hosts.home_assistant.names import SATELLITE
 from uvplugin.hosts.home_assistant.slots import intent_slots, response
 from uvplugin.hosts.message import Message
 from uvplugin.hosts.service import Service
@@ -110,7 +111,7 @@ class IntentStage:
         return reply
 
     def _announce(self, device: str, text: str) -> None:
-        if not (self._api and device.startswith("assist_satellite.")):
+        if not (self._api and device.startswith(SATELLITE)):
             raise ConnectionError("it is no satellite")
         time.sleep(HANDOVER_S)
         self._api.announce(device, text)
