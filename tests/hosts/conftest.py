@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from tests.helpers import lacking, speech_sets
+from tests.hosts.servers import WebServer
 from uvplugin import Recognizer
 from uvplugin.audio.files import read_audio
 
@@ -72,3 +73,34 @@ lists: {door: {values: [front, back]}}
 """)
     (tmp_path / "config.yaml").write_text("intents: intents\n")
     return tmp_path
+
+
+@pytest.fixture
+def web():
+    with WebServer() as server:
+        yield server
+
+
+@pytest.fixture
+def home(folder, web, monkeypatch):
+    """Gives ``folder`` a call for help, and returns a function that writes its configuration.
+
+    In that, HOOK is a webhook, and CONTACT and SECOND are people, all at ``web``.
+    """
+    monkeypatch.setenv("XDG_STATE_HOME", str(folder / "state"))
+    (folder / "intents/calls.yaml").write_text("""
+intents:
+  Help: {call: true}
+  CancelHelp: {data: {sentences: turn on the lights}}
+  HelpArrived: {data: {sentences: hey computer}}
+""")
+    for name in ("contact", "second"):
+        (folder / name).write_text(f"json://{web.address}/{name}\n")
+
+    def configure(text):
+        text = text.replace("HOOK", f"{{url: 'http://{web.address}/hook'}}")
+        text = text.replace("CONTACT", "{file: contact}").replace("SECOND", "{file: second}")
+        (folder / "config.yaml").write_text(f"intents: intents\narea: bedroom\n{text}\n")
+        return folder
+
+    return configure

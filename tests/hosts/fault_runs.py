@@ -20,8 +20,6 @@ import traceback
 from pathlib import Path
 from types import SimpleNamespace
 
-import filelock  # noqa: F401 (once, and not in every process)
-
 from tests.helpers import judged
 from uvplugin import Recognizer
 from uvplugin.config.calls import STALE_S, Acknowledgement
@@ -37,7 +35,7 @@ from uvplugin.live.ear import Heard
 from uvplugin.live.health import Health
 from uvplugin.live.host_speech import HostSpeech
 
-N_EVENTS, WAIT_S, AFTER_NO_S = 16, 6, 1.2
+N_EVENTS, WAIT_S = 16, 6
 CALLS = {
     "Help": "somebody help me",
     "Fall": "i have fallen over",
@@ -161,7 +159,7 @@ class Life:
         self._store = CallStore(folder, health := Health())
         recipients = [self._hub, Mock("contact", self)]
         self._dispatch = Dispatch(recipients, self._store, wanted, voice, health)
-        talk = dialogue.Dialogue(speech.recognizer, HostSpeech(), WAIT_S, AFTER_NO_S)
+        talk = dialogue.Dialogue(speech.recognizer, HostSpeech(), WAIT_S, is_stream=True)
         self._conversation = Conversation(self._dispatch, talk, WAIT_S, Place("hall"))
 
     def run(self, events, first):

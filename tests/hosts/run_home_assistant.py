@@ -12,6 +12,9 @@ from homeassistant.components.network import util
 from homeassistant.core_config import async_process_ha_core_config
 from homeassistant.setup import async_setup_component
 
+# As in the manual.
+MESSAGE = "{{ 'Test call' if test else 'Call' }} for help from {{ room }}"
+
 
 async def main(folder, port):
     util.async_get_source_ip = lambda target: "127.0.0.1"  # it would look for a route outside
@@ -22,7 +25,12 @@ async def main(folder, port):
         "http": {"server_host": ["127.0.0.1"], "server_port": port},
         "ffmpeg": {"ffmpeg_bin": "true"},
         "intent_script": {
-            "CallForHelp": {"action": [{"event": "house_help"}]},
+            "CallForHelp": {
+                "action": [
+                    {"event": "house_help"},
+                    {"event": "house_told", "event_data": {"message": MESSAGE}},
+                ]
+            },
             "Slow": {"action": [{"delay": 4}, {"event": "house_slow"}]},
         },
     }

@@ -348,6 +348,15 @@ def test_a_doubtful_call_for_help_goes_through_on_silence(ha):
         assert (next(calls), next(commands)["intent"]) == ({}, "CallForHelp")
 
 
+def test_a_call_names_its_room_and_its_satellite_tells_how_it_went(ha, service):
+    with ha.events("house_told") as told, ha.events("house_said") as said:
+        assert reply(ha.hear(KITCHEN, spoken("help me"))) == "I have called for help."
+        assert next(told) == {"message": "Call for help from Kitchen"}
+        ha.rest("events/uvplugin_acknowledge", {})
+        assert "Someone has seen your call." in (one["text"] for one in said)
+    service.logs("was acknowledged by home_assistant")
+
+
 def test_health_shows_as_a_sensor(ha, folder):
     eventually(lambda: ha.state("sensor.uvplugin") == "ok")
     (folder / "intents" / "new.yaml").write_text("intents: [")
@@ -411,6 +420,18 @@ def test_a_call_for_help_needs_a_taker_and_a_slow_script_runs_once(ha, folder, t
             assert (next(commands)["intent"], next(slow)) == ("Unknown", {})
             assert program.wait() == 0
     assert "Slow" not in "".join(program.err)
+
+
+def test_a_listener_for_all_events_takes_a_call_once(ha, folder, tmp_path):
+    (variant(folder, tmp_path, "", "") / "intents/own.yaml").write_text(
+        "intents: {Unknown: {call: true, data: {sentences: help me}}}"
+    )
+    with ha.command("subscribe_events") as everything, listen(tmp_path) as program:
+        program.hear(spoken("help me"))
+        assert (program.wait(), "not delivered" in "".join(program.err)) == (0, False)
+        ha.rest("events/house_over", {})
+        kinds = (event["event_type"] for event in everything.events)
+        assert list(iter(kinds.__next__, "house_over")).count("uvplugin_command") == 1
 
 
 def test_a_brightness_of_zero_arrives(ha, folder, tmp_path):

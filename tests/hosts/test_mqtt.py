@@ -4,14 +4,18 @@ import contextlib
 import json
 import shutil
 import signal
+import socket
 import subprocess
+import threading
 import time
 
+import numpy as np
 import pytest
 from paho.mqtt import client as paho
 
 from tests.helpers import EXAMPLE, ROOT, documented, json_lines, lacking, spoken, uvplugin
 from tests.hosts.programs import ZERO, Program, eventually, free_port, is_open, listen
+from tests.hosts.test_calls import CALLED, DISTRESS, doctor
 from tests.hosts.tls import write_certificate
 from uvplugin.hosts.hermes import intent_topic
 
@@ -229,6 +233,122 @@ def test_tls_and_credentials(broker, folder, keys, password, problem):
         program.hear(spoken("turn on the fan"))
         assert (program.wait(), broker.intents) == ((1, []) if problem else (0, ["Fan"]))
     assert "horse" not in "".join(program.err) + doctor.stdout.decode()
+
+
+@pytest.fixture
+def calling(home, broker):
+    """The broker, with Help as a call."""
+    return broker
+
+
+def test_a_call_is_sent_until_something_subscribes(calling, folder):
+    calling.client.unsubscribe("#")
+    calling.client.subscribe("test/sync", 1)
+    calling.sync()
+    with listen(folder) as program:
+        program.hear(spoken("help me"))
+        assert "nothing subscribes to hermes/intent/Help" in program.logs("not delivered")
+        program.logs("Your call has not got through")
+        calling.client.subscribe("#", 1)
+        assert (program.wait(), calling.intents) == (0, ["Help"])
+    assert calling.on("hermes/intent/Help")[0]["room"] == socket.gethostname()
+    assert calling.on("hermes/tts/say")[-1]["text"] == CALLED
+
+
+def test_a_doubtful_call_is_sent_although_the_broker_was_down_for_its_question(calling, folder):
+    calling.server.stop()
+    with listen(folder) as program:
+        program.hear(spoken(DISTRESS), spoken("no"))
+        program.logs("urgent Help not delivered")
+        calling.start()
+        [call] = eventually(lambda: calling.on("hermes/intent/Help"))
+    assert (call["confirmed"], call["doubtful"]) == (False, True)
+
+
+@pytest.mark.parametrize(
+    ("topic", "data", "intents"),
+    [
+        ("hotword/toggleOff", {"reason": "ttsSay"}, ["Help"]),
+        ("tts/say", {"text": "Here is a long story. " * 9}, ["Help"]),
+        ("tts/say", {"text": "Help me, she cried. " * 9}, []),
+        ("tts/say", {"text": "Help me, she cried. " * 9, "siteId": "hall"}, ["Fan"]),
+    ],
+)
+def test_a_call_is_heard_while_the_host_speaks_other_words(calling, folder, topic, data, intents):
+    with listen(folder) as program:
+        eventually(lambda: calling.on(HEALTH))
+        calling.publish(f"hermes/{topic}", data)
+        calling.publish("uvplugin/default/context", "first the speech, then this")
+        program.logs("context not switched")
+        program.hear(np.zeros(16000), spoken("turn on the fan"), spoken("help me"))
+        assert (program.wait(), calling.intents) == (0, intents)
+
+
+def test_a_message_acknowledges_a_call_unless_it_is_retained(calling, folder):
+    reconfigure(folder, "hosts:", "acknowledge: {seconds: 2, repeats: 20}\nhosts:")
+    with listen(folder) as program:
+        program.hear(spoken("help me"))
+        [first, *_] = eventually(lambda: calling.on("hermes/intent/Help"))
+        program.process.kill()
+    calling.client.publish(topic := "uvplugin/default/acknowledge", "{}", 1, retain=True)
+    calling.sync()
+    with listen(folder) as program:
+        n_sent = len(calling.intents)
+        eventually(lambda: len(calling.intents) > n_sent + 1)
+        calling.publish(topic, {"id": "another"})
+        program.logs("no such call")
+        calling.publish(topic, {"id": first["id"]})
+        program.logs("was acknowledged by mqtt")
+        time.sleep(0.5)
+        n_sent = len(calling.intents)
+        time.sleep(2.5)
+        assert len(calling.intents) == n_sent
+    assert calling.on("hermes/tts/say")[-1]["text"] == "Someone has seen your call."
+
+
+def test_a_refused_login_is_not_pressed(calling, folder):
+    (folder / "mqtt-password").write_text("wrong horse")
+    with listen(folder) as program:
+        program.hear(spoken("help me"))
+        program.logs("urgent Help not delivered")
+        time.sleep(2)
+    assert sum("not authorised" in line for line in calling.server.err) == 1
+
+
+def test_a_test_call_leaves_the_services_health_alone(calling, folder):
+    assert doctor(folder, "--test-call")[-1][0] == "ok"
+    assert (calling.intents, calling.on(HEALTH)) == (["Help"], [])
+
+
+def test_an_older_broker_gets_calls_and_doctor_says_that_they_are_unproven(calling, folder):
+    def copy(source, target):
+        with contextlib.suppress(OSError), source:
+            while data := source.recv(4096):
+                target.sendall(data)
+            target.shutdown(socket.SHUT_RDWR)
+
+    def refuse_version_5(server):
+        with contextlib.suppress(OSError):
+            while client := server.accept()[0]:
+                if b"MQTT\x05" in client.recv(16, socket.MSG_PEEK):
+                    with client:
+                        client.recv(4096)
+                        client.sendall(bytes([0x20, 2, 0, 1]))
+                    continue
+                real = socket.create_connection(("127.0.0.1", calling.port))
+                for pair in ((client, real), (real, client)):
+                    threading.Thread(target=copy, args=pair, daemon=True).start()
+
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        threading.Thread(target=refuse_version_5, args=[server], daemon=True).start()
+        assert not any("unproven" in text for _, text in doctor(folder))
+        reconfigure(folder, f":{calling.port}", f":{server.getsockname()[1]}")
+        lines = doctor(folder, "--test-call")
+    assert ("only MQTT 3.1.1" in lines[1][1], lines[-1][0], calling.intents) == (
+        True,
+        "ok",
+        ["Help"],
+    )
 
 
 def test_a_name_stays_one_level_of_the_topic():

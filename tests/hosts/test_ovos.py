@@ -17,6 +17,7 @@ import websocket
 
 from tests.helpers import documented, lacking, spoken
 from tests.hosts.programs import ZERO, Program, eventually, free_port, is_open, listen, start
+from tests.hosts.test_calls import doctor
 
 LIGHTS_ON, OPEN = "my-lights.me:lights_on.intent", "my-lights.me:open.intent"
 WAKE = np.concatenate([np.zeros(8000), np.ones(64), np.zeros(4000)])
@@ -32,7 +33,7 @@ lists: {name: {values: [smart mirror]}}
 
 
 class Ovos:
-    def __init__(self, home, stack, is_continuous, has_guard=True):
+    def __init__(self, home, stack, is_continuous, has_guard=True, intents=None):
         if not importlib.util.find_spec("ovos_dinkum_listener"):
             lacking("OpenVoiceOS")
         self.home, self._stack, self.port = home, stack, free_port()
@@ -46,6 +47,8 @@ class Ovos:
             + f"    url: ws://127.0.0.1:{self.port}/core\nanswer_seconds: 8\n"
         )
         settings = json.loads(documented("openvoiceos.md", "json"))
+        if intents:
+            settings["stt"]["uvplugin-stt"]["intents"] = str(intents)
         settings["stt"]["fallback_module"] = "eager-stt"
         settings["intent_transformers"]["uvplugin-guard"]["active"] = has_guard
         urls = ("ip_url", "web_url", "web_url_secondary", "captive_portal_url")
@@ -96,10 +99,13 @@ class Ovos:
             eventually(lambda service=service: self._is_ready(service), 120)
 
     def emit(self, kind, **data):
-        self._client.send(json.dumps({"type": kind, "data": data, "context": {}}))
+        self.send({"type": kind, "data": data, "context": {}})
+
+    def send(self, message):
+        self._client.send(json.dumps(message))
 
     def seen(self, kind):
-        return [message["data"] for message in self.messages if message["type"] == kind]
+        return [message["data"] for message in self.messages if message.get("type") == kind]
 
     def ran(self):
         return [data["type"] for data in self.seen("test.ran")]
@@ -128,7 +134,7 @@ class Ovos:
         with contextlib.suppress(OSError, ValueError, websocket.WebSocketException):
             while message := json.loads(client.recv()):
                 self.messages.append(message)
-                if message["type"] == "mycroft.skills.train":  # Padatious would
+                if message.get("type") == "mycroft.skills.train":  # Padatious would
                     self.emit("mycroft.skills.trained")
 
 
@@ -251,6 +257,15 @@ class TestContinuous(EitherMode):
         )
         assert eventually(lambda: ovos.seen("uvplugin.command"))[0]["intent"] == "Help"
 
+    @pytest.mark.parametrize(("text", "intents"), [("Help me, she said", []), ("Rain", ["Help"])])
+    def test_a_call_is_heard_while_the_host_speaks_other_words(self, ovos, text, intents):
+        ovos.emit("speak", utterance=text)
+        ovos.emit("recognizer_loop:audio_output_start")
+        ovos.hear(spoken("help me"))
+        ovos.emit("recognizer_loop:audio_output_end")
+        time.sleep(1.5)
+        assert [data["intent"] for data in ovos.seen("uvplugin.command")] == intents
+
     def test_health_tells_of_a_broken_file(self, ovos):
         (broken := ovos.home / "uvplugin/intents/new.yaml").write_text("intents: [")
         eventually(lambda: any("new.yaml" in json.dumps(h) for h in ovos.seen("uvplugin.health")))
@@ -301,6 +316,45 @@ def test_listen_reaches_the_bus_once_and_again_after_its_restart(loopback_only, 
     first, _, last = map(json.loads, program.out)
     assert (ovos.seen("uvplugin.command"), len(ovos.seen(LIGHTS_ON))) == ([first, last], 1)
     assert ovos.seen("speak")[0]["utterance"] == "Computer go?"
+
+
+def test_a_bus_without_ovos_core_does_not_count_as_taking_a_call(loopback_only, tmp_path):
+    with contextlib.ExitStack() as stack:
+        ovos = Ovos(tmp_path, stack, is_continuous=True)
+        assert doctor(tmp_path / "uvplugin")[0][0] == "problem"
+        program = stack.enter_context(listen(tmp_path / "uvplugin"))
+        program.hear(spoken("help me"))
+        assert "ovos-core is not ready" in program.logs("urgent Help not delivered", 2)
+        assert len(ovos.seen("uvplugin.command")) == 1
+        ovos.send({"ciphertext": "00", "tag": "00", "nonce": "00"})
+        program.logs("remove websocket.secret_key")
+
+
+def test_an_encrypted_bus_is_refused_and_a_guard_that_is_ignored_says_so(loopback_only, tmp_path):
+    script = """
+from ovos_config import Configuration
+from ovos_core.transformers import IntentTransformersService
+from uvplugin.hosts.ovos.core import Guard
+from uvplugin.hosts.ovos.stt import VerifiedSTT
+from ovos_utils.fakebus import FakeBus
+
+def works():
+    (guard := Guard()).bind(FakeBus())
+    return guard._works
+
+before, IntentTransformersService.transform = works(), lambda self, intent: intent
+print("works", before, works(), flush=True)
+VerifiedSTT({"config": "~/uvplugin/config.yaml"})
+"""
+    with contextlib.ExitStack() as stack:
+        env = Ovos(tmp_path, stack, is_continuous=True)._env
+        settings = json.loads((file := tmp_path / "mycroft/mycroft.conf").read_text())
+        settings["websocket"]["secret_key"] = "sixteen letters!"
+        file.write_text(json.dumps(settings))
+        program = stack.enter_context(Program(sys.executable, "-c", script, env=env))
+        program.wait()
+    assert "works True False" in program.out
+    assert "remove websocket.secret_key" in "".join(program.out + program.err)
 
 
 def test_zero_and_false_reach_the_bus_as_they_are(loopback_only, tmp_path):

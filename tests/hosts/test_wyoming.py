@@ -15,6 +15,7 @@ from wyoming.event import Event, read_event, write_event
 from benchmarks.mixing import pcm
 from tests.helpers import json_lines, over, spoken, talk, uvplugin
 from tests.hosts.programs import ZERO, eventually, serve
+from tests.hosts.test_calls import CALLED, DISTRESS, UNDELIVERED, stored
 from uvplugin.hosts.wyoming.server import MAX_CLIENTS
 
 
@@ -142,6 +143,56 @@ def test_a_call_for_help_that_no_run_can_carry_is_an_alarm(folder):
         service.logs("Help was not delivered; set up hosts.home_assistant")
         description = exchange(service.port, Event("describe")).data["asr"][0]["description"]
         assert "Help was not delivered" in description
+
+
+def test_a_doubtful_call_that_only_its_run_can_carry_is_not_asked_about(home):
+    with serve(home("")) as service:
+        reply = resolve(service.port, transcript(service.port, DISTRESS))
+        assert service.stop() == 0
+    slots = {entity["name"]: entity["value"] for entity in reply.data["entities"]}
+    assert (reply.data["name"], reply.data["text"], service.intents) == ("Help", CALLED, ["Help"])
+    assert (slots["room"], slots["doubtful"]) == ("bedroom", True)
+
+
+def test_a_call_is_stored_before_its_transcript_and_sent_if_no_intent_stage_follows(home, web):
+    with serve(folder := home("hosts: {webhook: HOOK}")) as service:
+        transcript(service.port, DISTRESS)
+        [call] = stored(folder)
+        assert [body["id"] for body in eventually(web.taken)] == [call["id"]]
+
+
+def test_a_call_goes_through_if_its_client_hangs_up_or_names_no_device(home, web):
+    with serve(home("hosts: {webhook: HOOK}")) as service:
+        with connect(service.port) as connection, connection.makefile("wb") as file:
+            for event in audio(pcm(spoken("help me")[:-27_000])):
+                write_event(event, file)
+        eventually(web.taken, 10)
+        assert say(service.port, DISTRESS, device="") == "Help"
+        eventually(lambda: len(web.taken()) == 2)
+
+
+def test_only_a_whole_no_in_that_room_stops_a_call(home, web):
+    with serve(folder := home("hosts: {webhook: HOOK}")) as service:
+        assert say(service.port, DISTRESS) == "Is it urgent?"
+        assert say(service.port, "no") == "Nobody has been called."
+        eventually(lambda: not stored(folder))
+        assert (say(service.port, DISTRESS), web.requests) == ("Is it urgent?", [])
+        assert say(service.port, "no", device="attic") is None
+        assert say(service.port, "no", "turn on the fan") == "Fan"
+        eventually(lambda: sorted(body["intent"] for body in web.taken()) == ["Fan", "Help"])
+
+
+def test_a_call_that_nothing_has_taken_is_not_reported_as_made(home, web):
+    (home("") / "token").write_text("revoked")
+    web.status = 401
+    folder = home(
+        f"hosts: {{home_assistant: {{url: 'http://{web.address}', token: {{file: token}}}}}}"
+    )
+    with serve(folder) as service:
+        assert say(service.port, "help me") == UNDELIVERED
+        assert say(service.port, "turn on the fan") == "Fan"
+        time.sleep(5)
+    assert [r.path for r in web.requests if "Authorization" in r.headers] == ["/api/config"]
 
 
 def test_other_formats_and_chunks_that_end_in_mid_sample(port):
