@@ -137,7 +137,7 @@ def test_an_old_call_waits_for_a_contact_and_shows_in_health(home, web):
     assert [body["age_s"] // 60 for body in web.taken()] == [60]
 
 
-@pytest.mark.parametrize("change", [{"version": 2}, {"time": "noon"}, {"result": {"intent": 1}}])
+@pytest.mark.parametrize("change", [{"version": 2}, {"time": 1e300}, {"result": {"intent": 1}}])
 def test_an_unreadable_call_is_reported_and_kept_and_the_others_go(home, web, change):
     folder = home("hosts: {notify: CONTACT}")
     store(folder, 5)
@@ -163,6 +163,16 @@ def test_cries_during_an_outage_become_one_call(home, web):
         web.status = 200
         assert program.wait() == 0
     assert len(web.taken()) == len({request.body["id"] for request in web.requests}) == 1
+
+
+def test_a_real_call_never_joins_a_test_that_was_left_behind(home, web):
+    folder, web.status = home("hosts: {webhook: HOOK}"), 503
+    store(folder, 5, test=True, result={"intent": "Help", "slots": {}, "text": "a test"})
+    with listen(folder) as program:
+        program.hear(spoken("help me"))
+        eventually(lambda: len(program.out) == 2)
+        web.status = 200
+        assert (program.wait(), sorted(body["test"] for body in web.taken())) == (0, [False, True])
 
 
 def test_contacts_learn_that_an_unconfirmed_call_was_repeated(home, web):

@@ -21,13 +21,13 @@ def show(result: Result, as_json: bool) -> None:
 
 def describe(result: Result) -> str:
     if result.accepted:
-        return f"accept {_candidate(result.candidates[0])}"
+        return f"accept {_candidate(result)}"
     if result.decision == "ask":
         offered = result.candidates[: 2 if result.reason == "ambiguous" else 1]
         return f"ask ({result.reason}) {' or '.join(map(_candidate, offered))}"
     return f"reject ({result.reason})"
 
 
-def _candidate(candidate: Candidate) -> str:
-    command = describe_command(candidate.intent, candidate.slots)
+def _candidate(candidate: Candidate | Result) -> str:
+    command = describe_command(candidate.intent or "", candidate.slots)
     return f'{command} ["{candidate.text}", {candidate.confidence:.2f}]'

@@ -52,8 +52,7 @@ def _json(message: Message) -> str:
 
 
 def _text(message: Message) -> str:
-    call = message.call
-    where = (
-        f" in {call.room}{', unconfirmed' * call.doubtful}{', a test' * call.test}" if call else ""
-    )
-    return describe(message.result) + where
+    line = describe(message.result)
+    if call := message.call:
+        line += f" in {call.room}{', unconfirmed' * call.doubtful}{', a test' * call.test}"
+    return line

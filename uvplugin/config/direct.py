@@ -1,5 +1,6 @@
 """The settings of the hosts that need no hub: ``notify``, ``webhook`` and ``run``."""
 
+import os
 import re
 import shlex
 from dataclasses import dataclass, field
@@ -104,7 +105,7 @@ def _program(node: Node) -> tuple[str, ...]:
             )
         if is_program and not re.match(r"-|\w+=", word):
             is_program = bool(_LAUNCHER.fullmatch(Path(word).name.removesuffix(".exe")))
-    program = Path(words[0]).expanduser()
+    program = Path(os.path.expanduser(words[0]))  # noqa: PTH111 (it never raises)
     is_path = program.name != words[0]
     return str((node.path.parent / program).absolute()) if is_path else words[0], *words[1:]
 

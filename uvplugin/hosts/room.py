@@ -10,8 +10,10 @@ from uvplugin.hosts.conversation import Event
 from uvplugin.hosts.service import Service
 from uvplugin.live.dialogue import Ask, Refuse
 from uvplugin.live.ear import Ear, Heard
+from uvplugin.live.host_speech import LONGEST_S
 
-ASKING_S = 0.25  # how long a call waits to learn that nothing can speak its question
+# How long to wait to learn whether a question was spoken. A call is taken to be asked meanwhile.
+ASKED_S, CALL_ASKED_S = 3.0, 0.25
 
 
 class Room:
@@ -65,12 +67,16 @@ class Room:
             self._speak(self._conversation.expire(moment))
 
     def _check_asked(self) -> None:
+        """A voice that hangs must not hold up the listening."""
         said, question = self._said, self._dialogue.question
-        if said and question and question.is_call and not is_done(said, ASKING_S):
-            return
+        if said and question and not self._is_read:
+            if question.is_call and not is_done(said, CALL_ASKED_S):
+                return
+            patience_s = LONGEST_S if self._service.source == "recording" else ASKED_S
+            if not (is_done(said, patience_s) and said.result()):
+                why = "no host could carry the question"
+                self._speak(self._conversation.drop(why, self._ear.now))
         self._said = None
-        if said and question and not self._is_read and not said.result():
-            self._speak(self._conversation.drop("no host could carry the question", self._ear.now))
 
     def _speak(self, events: list[Event]) -> None:
         voice = self._service.dispatch.voice

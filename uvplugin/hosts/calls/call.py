@@ -65,9 +65,9 @@ class Call:
         return bool(self.stored.delivered)
 
     @property
-    def subject(self) -> tuple[str, str]:
+    def subject(self) -> tuple[str, str, bool]:
         result = self.stored.result
-        return meaning_of(result.intent or "", result.slots), self.stored.room
+        return meaning_of(result.intent or "", result.slots), self.stored.room, self.stored.test
 
     def n_repeats(self, wanted: Acknowledgement | None) -> int:
         if wanted is None or self.stored.test:

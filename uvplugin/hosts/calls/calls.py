@@ -236,7 +236,10 @@ class Calls:
     def _run(self) -> None:
         with self._changed:
             while not self._is_closed:
-                self.step()
+                try:
+                    self.step()
+                except Exception:  # out of threads or memory, perhaps; the calls must go on
+                    log.exception("a call for help could not be sent; trying again")
                 is_pressing = any(not call.is_stale for call in self._open)
                 self._changed.wait(STEP_S if is_pressing else 1.0 if self._open else None)
 
@@ -264,12 +267,11 @@ class Calls:
         for earlier in list(self._open):
             if earlier is call or earlier.held_until is not None or earlier.subject != call.subject:
                 continue
-            if (
-                earlier.is_delivered and not earlier.is_stale
-            ):  # the new one goes to all in its place
-                call.stored.doubtful &= earlier.stored.doubtful
-                self._save(call)
-                self._end(earlier)
+            if earlier.is_delivered:
+                if not (earlier.is_stale or call.stored.doubtful):
+                    self._end(
+                        earlier
+                    )  # the new one goes to everyone, and is repeated, in its place
             elif earlier.age_s < JOINING_S:
                 log.warning("%s is waiting already", _named(earlier))
                 earlier.stored.confirmed |= call.stored.confirmed
@@ -283,7 +285,7 @@ class Calls:
 
     def _release(self, call: Call) -> None:
         call.sent_at = min(call.sent_at, time.monotonic())
-        if not call.is_stale:
+        if not (call.is_stale or call.is_delivered):
             self._on_send(call)
         self._changed.notify_all()
 
@@ -314,8 +316,9 @@ class Calls:
                         )
                 self._changed.notify_all()
 
+        sending = in_background(lambda: recipient.send(message))
         attempts.is_running = True
-        in_background(lambda: recipient.send(message)).add_done_callback(record)
+        sending.add_done_callback(record)
 
     def _tell(self, call: Call, has_failed: bool) -> None:
         now, device = time.monotonic(), call.stored.device

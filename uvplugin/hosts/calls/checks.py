@@ -12,7 +12,7 @@ from uvplugin.hosts.recipient import Recipient
 from uvplugin.hosts.recipients import NOWHERE, recipient_makers
 from uvplugin.hosts.service import Service
 from uvplugin.live.health import Findings
-from uvplugin.result import Candidate, Result
+from uvplugin.result import Result
 
 TEST_TEXT = "this is a test"
 TEST_S = 20.0
@@ -79,11 +79,5 @@ def send_test_call(config: Config) -> Findings:
 
 
 def _test(intent: str, service: Service) -> StoredCall:
-    result = Result(
-        decision="accept",
-        intent=intent,
-        text=TEST_TEXT,
-        confidence=1.0,
-        candidates=(Candidate(intent, {}, TEST_TEXT, 1.0),),
-    )
+    result = Result(decision="accept", intent=intent, text=TEST_TEXT, confidence=1.0)
     return StoredCall(new_id(), time.time(), service.place.room, result, test=True)

@@ -3,7 +3,6 @@
 import contextlib
 import dataclasses
 import json
-import math
 import os
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -17,6 +16,7 @@ from uvplugin.result import Candidate, Result
 from uvplugin.storage import delete, state_file, try_lock, write_whole
 
 VERSION = 1
+LATEST_TIME = 1e10  # a later one cannot be written as a date everywhere
 PATIENCE_S = 0.5  # a disk that takes longer holds up no call
 CLOSING_S = 5.0
 
@@ -140,7 +140,7 @@ def _read(path: Path) -> StoredCall:
             "doubtful": bool(doubtful),
             "test": bool(test),
             "delivered": dict(delivered),
-        } if 0 <= time < math.inf and all(type(n) is int for n in delivered.values()):
+        } if 0 <= time < LATEST_TIME and all(type(n) is int for n in delivered.values()):
             with contextlib.suppress(TypeError):
                 candidates = tuple(Candidate(**one) for one in result.get("candidates", ()))
                 found = Result(**{"decision": "accept"} | result | {"candidates": candidates})
