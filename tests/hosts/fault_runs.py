@@ -207,7 +207,7 @@ class Life:
             if self._is_full and function is os.fstat:  # which stands in for the slow fsync
                 raise OSError(errno.ENOSPC, "No space left on device")
             outcome = function(*args, **keywords)
-            if function.__name__ == "replace":
+            if function.__name__ == "replace" and Path(args[1]).suffix == ".json":
                 self.note(
                     "stored", intent=json.loads(Path(args[1]).read_bytes())["result"]["intent"]
                 )

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 import soundfile
 
-from tests.helpers import ROOT, documented, json_lines, spoken, uvplugin
+from tests.helpers import ROOT, documented, json_lines, lacking, spoken, uvplugin
 from tests.hosts.programs import Program, eventually, listen
 from uvplugin.hosts.calls.store import calls_folder
 
@@ -152,6 +152,28 @@ def test_a_disk_that_cannot_be_written_delays_nothing(home, web):
     (folder / "state").write_text("no folder")
     done = run(folder, "help me")
     assert (done.returncode, len(web.taken()), b"outlast a restart" in done.stderr) == (0, 1, True)
+
+
+def test_a_call_is_stored_on_a_disk_that_has_filled_since_the_start(home, web):
+    folder, web.status = home("hosts: {webhook: HOOK}"), 503
+    (disk := folder / "state").mkdir()
+    if (
+        os.geteuid()
+        or subprocess.run(["mount", "-t", "tmpfs", "-o", "size=512k", "none", disk]).returncode
+    ):
+        lacking("root on Linux, for a small disk")
+    try:
+        run(folder)
+        with pytest.raises(OSError, match="No space"):
+            (disk / "filler").write_bytes(bytes(2**20))
+        with listen(folder) as program:
+            program.hear(spoken("help me"))
+            program.logs(UNDELIVERED)
+        web.status = 200
+        run(folder)
+        assert [body["id"] for body in web.taken()] == [web.requests[0].body["id"]]
+    finally:
+        subprocess.run(["umount", disk], check=True)
 
 
 def test_cries_during_an_outage_become_one_call(home, web):

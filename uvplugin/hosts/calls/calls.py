@@ -60,7 +60,10 @@ class Calls:
 
     def restore(self) -> None:
         """Takes up the calls that an earlier run left. One whose question was open goes too."""
-        found, problems = self._store.load() if self._store else ([], [])
+        if self._store is None:
+            return
+        found, problems = self._store.load()
+        self._store.reserve_space()
         for problem in problems:
             self._health.set("unread_call", problem)
             text = "A stored call cannot be read. Please check that nobody needs help."

@@ -19,6 +19,7 @@ VERSION = 1
 LATEST_TIME = 1e10  # a later one cannot be written as a date everywhere
 PATIENCE_S = 0.5  # a disk that takes longer holds up no call
 CLOSING_S = 5.0
+RESERVE_BYTES = 128 * 1024
 
 
 @dataclass
@@ -48,6 +49,7 @@ class CallStore:
     def __init__(self, folder: Path, health: Health) -> None:
         self.folder = folder
         self.has_failed = False
+        self._reserve = folder / ".reserve"
         self._health = health
         self._worker = Worker()
         self._locks: dict[str, int] = {}
@@ -59,17 +61,36 @@ class CallStore:
             self.folder.mkdir(0o700, parents=True, exist_ok=True)
             self._lock(call.id)
             write_whole(self._path(call.id), data)
+
+        def save() -> None:
+            try:
+                write()
+            except (OSError, InputError):  # the disk is full, perhaps
+                self._reserve.unlink(missing_ok=True)
+                write()
             self.has_failed = False
             self._health.set("call_store", None)
 
-        return self._submit(write)
+        return self._submit(save)
 
-    def remove(self, name: str) -> Future[None]:
+    def reserve_space(self) -> None:
+        """A file that is given up for a call, should the disk fill."""
+
+        def reserve() -> None:
+            with contextlib.suppress(OSError, InputError):
+                if not self._reserve.exists():
+                    self.folder.mkdir(0o700, parents=True, exist_ok=True)
+                    write_whole(self._reserve, os.urandom(RESERVE_BYTES))  # it cannot be compressed
+
+        self._worker.submit(reserve)
+
+    def remove(self, name: str) -> None:
         def remove() -> None:
             delete(self._path(name))
             self._unlock(name)
 
-        return self._submit(remove)
+        self._submit(remove)
+        self.reserve_space()
 
     def load(self) -> tuple[list[StoredCall], list[str]]:
         """The calls that no running process has, oldest first, and what is wrong with any file."""
