@@ -113,7 +113,10 @@ def test_the_starter_has_no_problem_and_its_samples_do_what_they_say():
     assert (done.returncode, done.stderr, lines[-1]["kind"]) == (0, b"", "false_accepts")
     samples = [(line["intent"], line["sentence"]) for line in lines if line["kind"] == "sample"]
     assert {intent for intent, _ in samples} == set(engine.vocabulary.intents)
-    assert [(as_if_said(engine, text, None).result.intent, text) for _, text in samples] == samples
+    for intent, text in samples:
+        verdict = as_if_said(engine, text, None)
+        check = "confirm" if intent in ("CancelHelp", "HelpArrived") else "passed"
+        assert (verdict.commands[0].intent.name, verdict.check) == (intent, check), text
 
 
 def test_the_exit_status_tells_mistakes_and_ties_from_names_left_out(tmp_path):
