@@ -98,12 +98,10 @@ expansion_rules:
   companion: "(he|she|my (husband|wife))"
   companion_is: "(he's|she's|<companion> is)"
   companion_has: "(he's|she's|<companion> has)"
-  rescuer: >-
-    ((an|the) ambulance|(a|the|my) (doctor|nurse|carer|caregiver)|(a|the) paramedic|[the] paramedics
-    |[the] emergency services|the (fire brigade|fire department|police))
-  emergency_number: >-
-    (nine one one|nine eleven|nine nine nine|triple nine|one one two
-    |triple (zero|oh)|zero zero zero|oh oh oh)
+  rescuer: "(<medic>|<emergency_service>)"
+  medic: "((a|the|my) (doctor|nurse|carer|caregiver)|(a|the) paramedic|[the] paramedics)"
+  emergency_service: "((an|the) ambulance|[the] emergency services|the (fire (brigade|department)|police))"
+  emergency_number: "(nine (one one|eleven|nine nine)|one one two|triple (nine|zero|oh)|zero zero zero|oh oh oh)"
   limb: "(leg[s]|arm[s]|hip|ankle|wrist|knee|shoulder)"
   attack: "(a (heart attack|stroke|seizure)|an (asthma attack|allergic reaction))"
 
