@@ -70,7 +70,8 @@ def description(
 
     entries = [
         [
-            *(block.intent.name, block.intent.urgent, block.slots, repr(block.conditions)),
+            *(block.intent.name, block.intent.urgent, block.intent.call),
+            *(block.slots, repr(block.conditions)),
             *(list(map(said, block.sentences)), used(block.sentences, block)),
         ]
         for block in blocks
