@@ -48,7 +48,7 @@ class Engine:
         self._is_active = is_active
         self.typed = TypedCommands(vocabulary, bundle.verifier, is_active)
         self.recordings = self.typed.recordings
-        self.has_urgent = self.typed.spotter is not None
+        self.has_urgent = bool(self.typed.spotter or self.typed.call_spotter)
         self.has_calls = any(intent.call for intent in vocabulary.intents.values())
         self.recorded = None
         if self.recordings:
@@ -86,11 +86,11 @@ class Engine:
         return self._judge(sound, utterance)._replace(evidence=(sound, utterance))
 
     def spot(self, sound: Sound) -> Verdict | None:
-        """A call for help inside other speech is never ignored, and never acted on unasked."""
-        for kind in (self.typed, sound.voice and self._lessons.recorded):
-            if kind and (verdict := Verdict.of(kind.spot_urgent(sound), self.bars, True)).is_urgent:
-                return verdict.withheld("ask", "needs_confirmation", "spotted")
-        return None
+        """An urgent command inside other speech is never ignored, and never acted on unasked."""
+        spotters = [self.typed.spot_call, self.typed.spot_urgent]
+        if sound.voice and self._lessons.recorded:
+            spotters.append(self._lessons.recorded.spot_urgent)
+        return next(filter(None, (self._spot(spotter(sound)) for spotter in spotters)), None)
 
     def rivals(self, sound: Sound, recording: Recording, log_odds: float) -> list[Command]:
         """What a take of ``recording`` could pass for, if that were not there."""
@@ -111,6 +111,10 @@ class Engine:
                 for b in beliefs
             ]
         verdict = Verdict.of(self._in_context(beliefs), self.bars)
+        is_doubtful = verdict.result.decision == "ask" and verdict.check != "confirm"
+        if is_doubtful and (call := self._spot(self.typed.spot_call(sound))):
+            is_clearer = call.result.confidence > verdict.result.confidence
+            return call if is_clearer or not verdict.is_call else verdict
         if verdict.is_urgent:
             return verdict
         clear = OVERLAP_STEPS // 2
@@ -126,6 +130,11 @@ class Engine:
         if not len(heard) and not is_incomplete:
             verdict = Verdict(Result(decision="reject", reason="no_speech"))
         return self.spot(sound) or verdict
+
+    def _spot(self, beliefs: list[Belief]) -> Verdict | None:
+        if not (verdict := Verdict.of(beliefs, self.bars, is_spotted=True)).is_urgent:
+            return None
+        return verdict.withheld("ask", "needs_confirmation", "spotted")
 
     def _find(self, sound: Sound, lessons: Lessons) -> Findings:
         found = [self.typed.find(sound)]

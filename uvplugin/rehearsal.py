@@ -1,7 +1,7 @@
 """A vocabulary, tried on the bank of other people's talk."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from uvplugin.ranking import with_marks
 from uvplugin.search.viterbi import best_scores
 from uvplugin.typed import TypedCommands
 from uvplugin.verify.bank import DEPTH_NATS, Bank
+from uvplugin.verify.beliefs import Belief
 from uvplugin.verify.budget import Hit, Kind
 
 MAX_CACHED = 32
@@ -25,7 +26,7 @@ MAX_VERIFIED = 300  # the closest clips; any further ones lie far below the bar 
 
 
 def hits(vocabulary: Vocabulary, typed: TypedCommands, bundle: Bundle) -> list[Hit]:
-    intents = [(i.name, i.risk, i.urgent, i.typed) for i in vocabulary.intents.values()]
+    intents = [(i.name, i.risk, i.urgent, i.call, i.typed) for i in vocabulary.intents.values()]
     stakes = repr([intents, vocabulary.scope.risks, vocabulary.scope.home.entities])
     key = bundle.digest + (description(vocabulary, vocabulary.blocks, {}) + stakes).encode()
     cache = Cache("rehearsals", MAX_CACHED)
@@ -38,11 +39,15 @@ def hits(vocabulary: Vocabulary, typed: TypedCommands, bundle: Bundle) -> list[H
 
 
 def _typed(typed: TypedCommands, bank: Bank) -> Iterator[Hit]:
-    for grammar, is_spotted in ((typed.grammar, False), (typed.spotter, True)):
+    searches: list[tuple[Grammar | None, Callable[[Sound], list[Belief]], bool]] = [
+        (typed.grammar, lambda sound: typed.find(sound).beliefs, False),
+        (typed.spotter, typed.spot_urgent, True),
+        (typed.call_spotter, typed.spot_call, True),
+    ]
+    for grammar, search, is_spotted in searches:
         n_clips = int(bank.n_sentences) if is_spotted else len(bank.per_hour)
         for index in _closest(grammar, bank, n_clips) if grammar else []:
-            sound = Sound(bank.clip(index))
-            for best in (typed.spot_urgent(sound) if is_spotted else typed.find(sound).beliefs)[:1]:
+            for best in search(Sound(bank.clip(index)))[:1]:
                 kind = Kind.of(best.command, is_spotted)
                 is_in_sentence = is_spotted or kind.form != "brief"
                 per_hour = bank.per_hour[index] * (MARGIN if is_in_sentence else 1)

@@ -1,6 +1,6 @@
 """What the phones of an utterance say about the typed commands."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -18,16 +18,35 @@ from uvplugin.search import viterbi
 from uvplugin.verify.bayes import Verifier
 from uvplugin.verify.beliefs import Belief, Grounds, of_all
 from uvplugin.verify.budget import BRIEF_PHONES
+from uvplugin.verify.clauses import as_clause
 from uvplugin.verify.measures import measure
 
+
+class Limit(NamedTuple):
+    """How far a command may fall short of the free phone loop."""
+
+    nats: float
+    nats_a_phone: float
+
+    def of(self, n_phones: int) -> float:
+        return self.nats + self.nats_a_phone * n_phones
+
+
 # Speech is the beginning of a command if an unfinished path fits it this well.
-UNFINISHED_NATS, UNFINISHED_NATS_A_PHONE = 2.0, 1.0
+UNFINISHED_LIMIT = Limit(2.0, 1.0)
 UNFINISHED_LEAD_NATS = 3.0
 SPOT_MARGIN_STEPS = 10
-SPOT_NATS, SPOT_NATS_A_PHONE = 3.0, 0.7  # in hours of talk, some stretch comes about this close
+SPOT_LIMIT = Limit(3.0, 0.7)  # in hours of talk, some stretch comes about this close
 # The spotter picks the best stretch of all talk, and a brief phrase has more to pick from.
 SPOT_LOG_CHANCES, BRIEF_LOG_CHANCES = 4.0, 2.0
+# Calls have so many wordings that mumbled talk comes near some, as a whole or in a clause.
+CALL_LIMIT, CLAUSE_LIMIT = Limit(9.0, 1.5), Limit(3.0, 1.5)
+MAX_SPOTS = 4
+# Other speech must stay in the beam while it falls behind the first words of a long call.
+CALL_BEAM_NATS, CALL_TOKENS = 30.0, 100
 SILENCE_LOG_ODDS = 8.0  # that nothing else was said, when no phone is heard beside the recordings
+
+Steps = NDArray[np.int32]  # where each phone starts and ends
 
 
 class Findings(NamedTuple):
@@ -39,12 +58,13 @@ class TypedCommands:
     def __init__(self, vocabulary: Vocabulary, verifier: Verifier, is_active: IsActive) -> None:
         self._is_active = is_active
         self.grammar = compile_grammar(vocabulary)
-        self.spotter = compile_spotter(vocabulary)
+        self.spotter = compile_spotter(vocabulary, of_calls=False)
+        self.call_spotter = compile_spotter(vocabulary, of_calls=True)
         self._verifier = verifier
         self.recordings = self.grammar.recordings
         self.has_skip_words = bool(vocabulary.skip_words)
 
-    def find(self, sound: Sound) -> Findings:
+    def find(self, sound: Sound, call_limit: Limit = CALL_LIMIT) -> Findings:
         """The whole of ``sound`` as one command."""
         if not (n_heard := len(sound.phones.spikes())):
             return Findings([])
@@ -52,9 +72,9 @@ class TypedCommands:
         shortfall = sound.phones.garbage_score - ranking.best_unfinished
         is_incomplete = (
             ranking.best_unfinished - ranking.best_finished > UNFINISHED_LEAD_NATS
-            and shortfall < UNFINISHED_NATS + UNFINISHED_NATS_A_PHONE * n_heard
+            and shortfall < UNFINISHED_LIMIT.of(n_heard)
         )
-        return Findings(self._weigh(sound, ranking), bool(is_incomplete))
+        return Findings(self._weigh(sound, ranking, call_limit), bool(is_incomplete))
 
     def around(self, sound: Sound, marks: Sequence[Mark]) -> list[Belief]:
         """Commands that hold a recording at each mark, judged by the sound outside the marks."""
@@ -67,38 +87,65 @@ class TypedCommands:
         ranked = rank(self.grammar, silence, [Mark(0, 1, recording)]).hypotheses
         return ranked[0].command if ranked else None
 
-    def closest_urgent(self, scores: PhoneScores, slack: float = 0.0) -> NDArray[np.int32] | None:
+    def closest_urgent(self, scores: PhoneScores, slack: float = 0.0) -> Steps | None:
         """Where its phones start and end, if a stretch comes close enough, give ``slack`` nats."""
         if self.spotter is None:
             return None
         graph, loglik = self.spotter.graph, with_marks(self.spotter, scores.ctc)
         if not (paths := viterbi.search(graph, loglik, 1, BEAM_NATS / 2, MAX_TOKENS).paths):
             return None
-        columns = (segments := paths[0].segments)[:, 0]
-        steps = segments[(columns != NO_PHONE) & (columns != OTHER_SPEECH), 1:]
-        shortfall = scores.garbage_score - paths[0].score
-        return steps if shortfall <= SPOT_NATS + SPOT_NATS_A_PHONE * len(steps) + slack else None
+        steps, shortfall = _phone_steps(paths[0]), scores.garbage_score - paths[0].score
+        return steps if shortfall <= SPOT_LIMIT.of(len(steps)) + slack else None
 
     def spot_urgent(self, sound: Sound) -> list[Belief]:
-        """The stretch of other speech that is most like a call for help."""
-        if (steps := self.closest_urgent(scores := sound.phones)) is None:
+        """The stretch of other speech that is most like an urgent command, calls for help apart."""
+        if (steps := self.closest_urgent(sound.phones)) is None:
             return []
-        start, end = int(steps[0, 0]), int(steps[-1, 1])
-        # Widen the span half-way to the phones on each side.
-        heard, reach = scores.spikes(), 2 * SPOT_MARGIN_STEPS
-        start = max(0, (start + int(heard[heard < start].max(initial=start - reach)) + 1) // 2)
-        end = (end + int(heard[heard >= end].min(initial=end + reach))) // 2
-        spot = sound.between(start, end)
+        spot = _stretch(sound, steps)
         granted = spot.phones.granting(OPENS, CLOSES, UNBROKEN)
         log_chances = SPOT_LOG_CHANCES
-        if len(steps) <= BRIEF_PHONES:  # "help" is no call with talk running on at both ends
+        if len(steps) <= BRIEF_PHONES:  # "stop" is no command with talk running on at both ends
             log_chances += BRIEF_LOG_CHANCES
             either = spot.phones.edges[:, [OPENS, CLOSES]].max(axis=1, keepdims=True)
             granted.edges[:, [OPENS, CLOSES]] = either
-        beliefs = self.find(spot._replace(phones=granted)).beliefs
+        return self._spotted(spot._replace(phones=granted), log_chances, SPOT_LIMIT)
+
+    def spot_call(self, sound: Sound) -> list[Belief]:
+        """The likeliest call for help that is a clause of other speech."""
+        found = []
+        for command, steps in self._near_calls(sound.phones):
+            if clause := as_clause(sound.phones, int(steps[0, 0]), int(steps[-1, 1]), command):
+                spot = _stretch(sound, steps)
+                spot = spot._replace(phones=spot.phones.granting(*clause.granted, UNBROKEN))
+                limit = CLAUSE_LIMIT if clause.is_marked else SPOT_LIMIT
+                found.append(self._spotted(spot, clause.log_chances, limit))
+        calls = [beliefs for beliefs in found if beliefs and beliefs[0].command.intent.call]
+        return max(calls, key=lambda beliefs: beliefs[0].log_odds, default=[])
+
+    def _near_calls(self, scores: PhoneScores) -> Iterator[tuple[Command, Steps]]:
+        """Closest first. Other speech pays for each phone, so that a long call outranks a part."""
+        if (spotter := self.call_spotter) is None:
+            return
+        loglik = with_marks(spotter, scores.ctc)
+        loglik[scores.spikes(), OTHER_SPEECH] -= CLAUSE_LIMIT.nats_a_phone
+        least = loglik[:, OTHER_SPEECH].sum() - CLAUSE_LIMIT.nats
+        for _ in range(MAX_SPOTS):
+            paths = viterbi.search(spotter.graph, loglik, 1, CALL_BEAM_NATS, CALL_TOKENS).paths
+            if not paths or (path := paths[0]).score < least:
+                return
+            command, steps = spotter.command(path), _phone_steps(path)
+            yield command, steps
+            # The next may be what follows its first word.
+            start, end = steps[0, 0], steps[len(command.words[0].phones) - 1, 1]
+            loglik[start:end, :OTHER_SPEECH] = -np.inf
+
+    def _spotted(self, spot: Sound, log_chances: float, call_limit: Limit) -> list[Belief]:
+        beliefs = self.find(spot, call_limit).beliefs
         return [belief._replace(log_odds=belief.log_odds - log_chances) for belief in beliefs]
 
-    def _weigh(self, sound: Sound, ranking: Ranking) -> list[Belief]:
+    def _weigh(
+        self, sound: Sound, ranking: Ranking, call_limit: Limit = CALL_LIMIT
+    ) -> list[Belief]:
         if not ranking.hypotheses:
             return []
         best, *rivals = ranking.hypotheses
@@ -109,7 +156,10 @@ class TypedCommands:
             measures = measure(sound.phones, ranking.hypotheses)
             evidence = measures.evidence(statistics := self._verifier.statistics)
             other_speech, no_command, other_command = self._verifier.log_odds(
-                evidence, measures.word_evidence(statistics), (ranking.decoy_lead, rival_lead)
+                evidence,
+                measures.word_evidence(statistics),
+                (ranking.decoy_lead, rival_lead),
+                call_limit.of(len(measures.phones)) if best.command.intent.call else np.inf,
             )
             start, end = measures.span
             grounds = Grounds(measures, sound.first_step, ranking.decoy_lead)
@@ -127,3 +177,17 @@ class TypedCommands:
             Belief(rival.command, no_command - other_command + lead - rival_lead, span, None)
             for rival, lead in zip(rivals, leads, strict=True)
         ]
+
+
+def _phone_steps(path: viterbi.Path) -> Steps:
+    columns = path.segments[:, 0]
+    return path.segments[(columns != NO_PHONE) & (columns != OTHER_SPEECH), 1:]
+
+
+def _stretch(sound: Sound, steps: Steps) -> Sound:
+    """Around these phones, and half-way to those on each side."""
+    start, end = int(steps[0, 0]), int(steps[-1, 1])
+    heard, reach = sound.phones.spikes(), 2 * SPOT_MARGIN_STEPS
+    start = max(0, (start + int(heard[heard < start].max(initial=start - reach)) + 1) // 2)
+    end = (end + int(heard[heard >= end].min(initial=end + reach))) // 2
+    return sound.between(start, end)

@@ -1,8 +1,10 @@
 """Word automata to one graph of CTC states."""
 
+import dataclasses
 import functools
 import hashlib
 import json
+from collections.abc import Sequence
 from typing import Any
 
 from uvplugin.acoustic.phones import NO_PHONE
@@ -10,17 +12,22 @@ from uvplugin.errors import InputError
 from uvplugin.grammar import templates
 from uvplugin.grammar.automaton import TooLargeError, ends_alike, minimised
 from uvplugin.grammar.cache import cached
-from uvplugin.grammar.decoys import NEGATIONS, OPPOSITES
+from uvplugin.grammar.clauses import ANY_SPEECH, Phrases
+from uvplugin.grammar.decoys import MENTIONS, NEGATIONS, OPPOSITES
 from uvplugin.grammar.grammar import FIRST_MARK, OTHER_SPEECH, Grammar, Label, Stop
-from uvplugin.grammar.intents import Block, Recording, Vocabulary
+from uvplugin.grammar.intents import Block, Recording, Template, Vocabulary
 from uvplugin.grammar.lexicon import Lexicon
+from uvplugin.grammar.lists import read_template
 from uvplugin.grammar.phone_tree import PhoneTree
 from uvplugin.grammar.templates import DECOY, Slot, Value, Words
 from uvplugin.grammar.variants import VARIANT_LOG_WEIGHT, variants
 from uvplugin.search.graph import START, GraphBuilder
+from uvplugin.yamlnode import data_node
 
 MAX_GRAPH_STATES = 3_000_000
 MAX_RECORDINGS = 500
+# With a free choice at each turn, some string of a long list's calls would fit any mumbled talk.
+FURTHER_CALL_LOG_WEIGHT = -3.0
 
 
 def compile_grammar(vocabulary: Vocabulary) -> Grammar:
@@ -37,10 +44,21 @@ def compile_grammar(vocabulary: Vocabulary) -> Grammar:
     return functools.reduce(Grammar.beside, map(part, [own, stock] if stock else [own]))
 
 
-def compile_spotter(vocabulary: Vocabulary) -> Grammar | None:
-    """Each path is a typed urgent command, with any speech before and after it."""
-    urgent = [block for block in vocabulary.blocks if block.intent.urgent]
+def compile_spotter(vocabulary: Vocabulary, of_calls: bool) -> Grammar | None:
+    """Each path is a typed call for help, or other urgent command, with any speech around it."""
+    urgent = [b for b in vocabulary.blocks if b.intent.urgent and bool(b.intent.call) == of_calls]
+    if of_calls:  # what leads into a call is read apart from it
+        vocabulary = dataclasses.replace(vocabulary, skip_words=[])
     return _Compiler(vocabulary).compile(urgent, spotting=True) if urgent else None
+
+
+def compile_context(*parts: Phrases) -> Grammar:
+    """Each path is these parts in turn, and is no command."""
+    return _Compiler(Vocabulary()).compile_context(parts)
+
+
+def _templates(texts: Sequence[str]) -> list[Template]:
+    return [read_template(data_node("the built-in phrases", text)) for text in texts]
 
 
 def _meaning(*parts: Any) -> int:
@@ -58,6 +76,7 @@ class _Compiler:
         self._lists: dict[Slot, int] = {}
         self._skip_entry: int | None = None
         self._after: int | None = None
+        self._calls: dict[str, int] = {}  # for each call for help, an entry to its sentences alone
 
     def compile(self, blocks: list[Block], spotting: bool) -> Grammar:
         builder, lexicon = self._builder, self._lexicon
@@ -68,6 +87,10 @@ class _Compiler:
         try:
             if skip_words := self._vocabulary.skip_words:
                 self._skip_entry = self._add(templates.phrases(skip_words, lexicon))
+            self._calls = {b.intent.name: builder.silent() for b in blocks if b.intent.call}
+            for name, call in self._calls.items():
+                own = templates.sentences([b for b in blocks if b.intent.name == name], lexicon)
+                builder.connect(call, self._add(own, is_sentence=True))
             entry = self._add(templates.sentences(blocks, lexicon), is_sentence=True)
         except TooLargeError as error:
             files = ", ".join(sorted({str(block.sentences[0].source.path) for block in blocks}))
@@ -78,10 +101,35 @@ class _Compiler:
         if not spotting:
             negations = Words()
             negations.end(negations.node(*(negations.chain(0, n) for n in NEGATIONS)), DECOY)
-            negated = builder.silent()
-            builder.call(ready, self._add(negations), negated)
-            builder.connect(builder.silent(negated, builder.emitting(NO_PHONE, negated)), entry)
+            builder.connect(self._then(ready, negations), entry)
+        if not spotting and self._calls:
+            mentioned = self._then(ready, templates.phrases(_templates(MENTIONS), lexicon, DECOY))
+            for call in self._calls.values():
+                builder.connect(mentioned, call)
         return Grammar(builder.build(), list(self._labels), list(self._marks))
+
+    def compile_context(self, parts: Sequence[Phrases]) -> Grammar:
+        builder = self._builder
+        ready = builder.silent(START, builder.emitting(NO_PHONE, START))
+        for part in parts:
+            if part == ANY_SPEECH:
+                ready = builder.silent(ready, builder.emitting(OTHER_SPEECH, ready))
+                continue
+            words = templates.phrases(_templates(part.templates), self._lexicon)
+            if part.is_repeated:
+                ready = builder.silent(ready)
+                builder.connect(self._then(ready, words), ready)
+            else:
+                ready = self._then(ready, words)
+        builder.final(ready)
+        return Grammar(builder.build(), list(self._labels), [])
+
+    def _then(self, source: int, words: Words) -> int:
+        """The state after ``words`` and any silence."""
+        builder = self._builder
+        said = builder.silent()
+        builder.call(source, self._add(words), said)
+        return builder.silent(said, builder.emitting(NO_PHONE, said))
 
     def _add(self, words: Words, is_sentence: bool = False) -> int:
         """Returns the entry. Between words, each state has an arrival, a blank and a departure.
@@ -152,6 +200,9 @@ class _Compiler:
                 meaning = _meaning(intent.name) + sum(_meaning(*slot) for slot in slots.items())
                 end = builder.silent(source, label=label, meaning=meaning)
                 builder.final(end)
+                if intent.call:  # "help, help me, I can't get up!"
+                    again = builder.silent(source, log_weight=FURTHER_CALL_LOG_WEIGHT)
+                    builder.connect(again, self._calls[intent.name])
                 if self._after is not None:
                     builder.connect(end, self._after)
             case Value(slot=slot, out=out):

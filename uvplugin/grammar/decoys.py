@@ -5,6 +5,14 @@ instead of passing for a slip of the tongue.
 """
 
 NEGATIONS = (("don't",), ("do", "not"), ("never",))
+# After one of these, a call for help is only talked about. They are templates.
+MENTIONS = (
+    "(did|do|have|shall|should) (i|we|you|they)",  # a question
+    "let me",  # an offer
+    "(i|we|they) have",  # a report
+    "(thanks|thank you) for [the|your]",
+    "([it's|it is|this is] not [a|an]|no need (to|for))",  # a denial
+)
 # Outside a range, these are heard as a number inside it: "thirty" as 13, "two hundred" as 100.
 NUMBERS = frozenset([*range(121), *range(130, 200, 10), *range(200, 1001, 100)])
 

@@ -116,14 +116,15 @@ def sentences(blocks: Sequence[Block], lexicon: Lexicon) -> Words:
             )
         )
         words.end(end, block)
-        if block.intent.urgent:
-            words.jump(end, start)  # "help me, help me!"
+        if block.intent.urgent and not block.intent.call:  # the compiler joins calls, at a cost
+            words.jump(end, start)  # "stop, stop!"
     return words
 
 
-def phrases(templates: Iterable[Template], lexicon: Lexicon) -> Words:
+def phrases(templates: Iterable[Template], lexicon: Lexicon, outcome: Value | None = None) -> Words:
     words = Words()
-    words.end(words.node(*(_Expander(words, lexicon, Scope()).add(t, 0) for t in templates)), None)
+    ends = (_Expander(words, lexicon, Scope()).add(template, 0) for template in templates)
+    words.end(words.node(*ends), outcome)
     return words
 
 

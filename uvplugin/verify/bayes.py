@@ -30,26 +30,31 @@ class Verifier:
         self._network = open_network(folder / NETWORK_FILE)
 
     def log_odds(
-        self, evidence: dict[str, float], words: Vector, leads: Iterable[float] = (-np.inf, -np.inf)
+        self,
+        evidence: dict[str, float],
+        words: Vector,
+        leads: Iterable[float] = (-np.inf, -np.inf),
+        most_nats: float = np.inf,
     ) -> tuple[float, float, float]:
         """Of the best candidate against other speech, no command of any kind, and another command.
 
         The leads are log odds for a decoy (see grammar.decoys), and for another command. They count
-        beside the fitted odds, so that a tie is a doubt however good the fit.
+        beside the fitted odds, so that a tie is a doubt however good the fit. A shortfall beyond
+        ``most_nats`` is other speech, however long the candidate.
         """
         feed = {
             "evidence": np.array([[evidence[name] for name in self.names]], np.float32),
             "words": words[None].astype(np.float32),
         }
         other_speech, *fitted = self._network.run(None, feed)[0][0].tolist()
-        other_speech = of_all(other_speech, _garbage_log_odds(evidence))
+        other_speech = of_all(other_speech, _garbage_log_odds(evidence, most_nats))
         near_miss, other_command = -np.logaddexp(np.negative(fitted), list(leads))
         return other_speech, of_all(other_speech, near_miss), float(other_command)
 
 
-def _garbage_log_odds(evidence: dict[str, float]) -> float:
+def _garbage_log_odds(evidence: dict[str, float], most_nats: float) -> float:
     """No likeness in pace or edges may make up for phones that are plainly others."""
-    allowed = np.interp(np.exp(evidence["log_length"]), N_PHONES, ALLOWED_NATS)
+    allowed = min(np.interp(np.exp(evidence["log_length"]), N_PHONES, ALLOWED_NATS), most_nats)
     shortfall, surprise = (
         np.expm1(-evidence[name]) for name in ("garbage_total", "garbage_pooled")
     )

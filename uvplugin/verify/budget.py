@@ -12,34 +12,62 @@ import numpy as np
 
 from uvplugin.grammar.command import Command
 from uvplugin.grammar.intents import Risk
+from uvplugin.grammar.lexicon import Lexicon
 from uvplugin.result import Decision
 from uvplugin.verify.risk import stakes
 
-Form = Literal["brief", "long", "recorded"]
+Form = Literal["terse", "brief", "long", "recorded"]
 Doubt = Literal["ordinary", "urgent", "spotted"]  # what a question would be about
-Account = tuple[Risk | Doubt, Form]
+Question = Doubt | Literal["call", "spotted call"]
+Account = tuple[Risk | Question, Form]
 
 BRIEF_PHONES = 5
+TERSE_PHONES = 3  # calls this short have bars of their own, so that "fire" raises none for "help"
 # Low and normal each get the other's share too, if other talk comes near none of its commands.
 SHARES: dict[Risk, float] = {"low": 0.45, "normal": 0.5, "high": 0.05}
-QUESTIONS: dict[Doubt, float] = {"ordinary": 10, "urgent": 5, "spotted": 5}  # for each false accept
+# For each false accept. A question about a call sends it unless someone says no, so it is dear.
+QUESTIONS: dict[Question, float] = {
+    "ordinary": 10,
+    "urgent": 5,
+    "spotted": 5,
+    "call": 1,
+    "spotted call": 1,
+}
 NEAR_LOG_ODDS = -5.0
-BRIEF_CALL_LOG_ODDS = 2.0  # below this "help" asks, which loses no call: silence counts as yes
+# Below this a call or a brief urgent command asks, which loses nothing: silence counts as yes.
+UNASKED_LOG_ODDS = 2.0
+LONE_CALL_LOG_ODDS = 6.0  # one word may be the first of a sentence, so in any doubt it awaits more
+# The bank's hour cannot show what happens once in ten. These are from ten hours of Common Voice.
+LEAST_FOR_CALLS: dict[Account, float] = {
+    ("call", "terse"): 3.0,
+    ("call", "brief"): 1.0,
+    ("call", "long"): 0.0,
+    ("spotted call", "terse"): 4.5,
+    ("spotted call", "brief"): 4.0,
+    ("spotted call", "long"): 3.0,
+}
 N_TAIL = 10
 # Above any level, calibrated log odds of other talk thin out by e in about one nat.
 TAIL_NATS = (0.8, 1.25)
 
 
+def n_phones(command: Command) -> int:
+    return sum(len(word.phones) for word in command.words)
+
+
 def form_of(command: Command) -> Form:
     if any(word.recording for word in command.words):
         return "recorded"
-    return "brief" if sum(len(word.phones) for word in command.words) <= BRIEF_PHONES else "long"
+    if command.intent.call and len(command.words) == 1:  # as the dictionary has it, however clipped
+        return "terse" if len(Lexicon({}).phones([command.text])) <= TERSE_PHONES else "brief"
+    return "brief" if n_phones(command) <= BRIEF_PHONES else "long"
 
 
 class Kind(NamedTuple):
     risk: Risk
     doubt: Doubt
     form: Form
+    is_call: bool = False
 
     @classmethod
     def of(cls, command: Command, is_spotted: bool = False, risk: Risk | None = None) -> "Kind":
@@ -47,7 +75,14 @@ class Kind(NamedTuple):
             risk or stakes(command).risk,
             "spotted" if is_spotted else "urgent" if command.intent.urgent else "ordinary",
             form_of(command),
+            bool(command.intent.call),
         )
+
+    @property
+    def question(self) -> Question:
+        if not self.is_call:
+            return self.doubt
+        return "spotted call" if self.doubt == "spotted" else "call"
 
 
 class Hit(NamedTuple):
@@ -78,9 +113,14 @@ class Bars(NamedTuple):
 
     def allow(self, kind: Kind, log_odds: float) -> Decision:
         """The most that may come of a command with these log odds against other speech."""
-        to_act, to_ask = (self.needed.get((name, kind.form), -math.inf) for name in kind[:2])
-        if (kind.doubt, kind.form) == ("urgent", "brief"):
-            to_act = max(to_act, BRIEF_CALL_LOG_ODDS)
+        names = kind.risk, kind.question
+        to_act, to_ask = (self.needed.get((name, kind.form), -math.inf) for name in names)
+        to_ask = max(to_ask, LEAST_FOR_CALLS.get((kind.question, kind.form), -math.inf))
+        if kind.is_call:
+            is_lone = kind.form in ("terse", "brief")
+            to_act = max(to_act, to_ask, LONE_CALL_LOG_ODDS if is_lone else UNASKED_LOG_ODDS)
+        elif (kind.doubt, kind.form) == ("urgent", "brief"):
+            to_act = max(to_act, UNASKED_LOG_ODDS)
         if kind.doubt != "spotted" and log_odds >= to_act:
             return "accept"
         return "ask" if log_odds >= to_ask else "reject"
@@ -112,7 +152,7 @@ def tails(hits: Iterable[Hit]) -> dict[Account, Tail]:
     accounts: dict[Account, list[Hit]] = collections.defaultdict(list)
     for hit in hits:
         if hit.log_odds > NEAR_LOG_ODDS:
-            accounts[hit.kind.doubt, hit.kind.form].append(hit)
+            accounts[hit.kind.question, hit.kind.form].append(hit)
             if hit.kind.doubt != "spotted":
                 accounts[hit.kind.risk, hit.kind.form].append(hit)
     return {account: Tail(found) for account, found in accounts.items()}
