@@ -7,8 +7,8 @@ from uvplugin.verdict import Verdict
 from uvplugin.verify.budget import form_of
 
 FIRST_LOOK_STEPS = 9
-FINISHED_STEPS = 12  # after a command that nothing can follow
-OTHER_STEPS = 35  # after other speech, and after a call for help, which is often repeated
+FINISHED_STEPS = 12  # after an urgent command, and one that nothing can follow
+OTHER_STEPS = 35  # after other speech, and a doubtful call, which must be asked about only once
 MAY_GO_ON_STEPS = 50  # after a command that a longer one begins with
 INCOMPLETE_STEPS = 75
 MARGIN = 1.5  # on the longest pause that is expected
@@ -33,7 +33,7 @@ class Patience(NamedTuple):
         if verdict.result.reason == "incomplete":
             return max(INCOMPLETE_STEPS, *self)
         if verdict.is_urgent:
-            return OTHER_STEPS
+            return FINISHED_STEPS if verdict.result.accepted else OTHER_STEPS
         if verdict.result.decision == "reject":
             return max(OTHER_STEPS, self.slow_steps)
         if (command := verdict.commands[0]).can_go_on:
