@@ -25,6 +25,7 @@ from uvplugin.stream.lull import STEADY_HELD_S, Lull
 from uvplugin.stream.wake import WakePhrases, WakeStream
 
 WALK = trimmed(spoken("what a lovely morning it is for a walk"))
+CALL = trimmed(spoken("oh dear somebody help me i am on the floor"))
 PAUSE = np.zeros(6400, np.float32)
 
 
@@ -106,6 +107,15 @@ def test_talk_is_heard_again_from_its_start_only_for_a_call_for_help(tmp_path, l
     samples = np.concatenate([WALK, PAUSE, WALK, PAUSE, PAUSE, PAUSE])
     assert [result.reason for result in recognizer.listen(blocks(samples))] == ["not_a_command"]
     assert (max(lengths["run"]) > 2 * len(WALK) / 160) == is_urgent
+
+
+def test_a_call_for_help_after_such_talk_is_found_on_the_whole(tmp_path, lengths):
+    intents = {"CallForHelp": {"data": [{"sentences": ["(somebody|someone) help [me]"]}]}}
+    recognizer = Recognizer(write_intents(tmp_path, intents=intents))
+    samples = np.concatenate([WALK, PAUSE, CALL * (WALK.max() / CALL.max() / 1.5), PAUSE, PAUSE])
+    [result] = recognizer.listen(blocks(np.pad(samples, (0, 16000))))
+    assert (result.decision, result.candidates[0].text) == ("ask", "somebody help me")
+    assert lengths["run"][-1] > (len(WALK) + len(CALL)) / 160
 
 
 def test_an_ear_that_is_dropped_in_mid_speech_needs_no_collector(recognizer):
