@@ -5,11 +5,12 @@ import sys
 
 import pytest
 
-from benchmarks import negatives
+from benchmarks import calls, mixing, negatives
 from benchmarks.own_voice import Experiments
 from benchmarks.speed.process import cost_of_uvplugin
 from benchmarks.streams import Streams
 from tests.helpers import ROOT, json_lines, speech_sets, uvplugin
+from uvplugin import Recognizer
 
 
 @pytest.fixture
@@ -38,6 +39,17 @@ def test_short_words(data):
 def test_chatter(data, vocabulary):
     intents = ROOT / "intents" if vocabulary == "starter" else data / "barista" / "intents.yaml"
     assert evaluate(data / "chatter", intents)["false_accepts_per_hour"] <= 1
+
+
+@pytest.mark.parametrize("quiet_s", calls.QUIET_S)
+def test_chatter_sets_off_at_most_one_call_for_help(data, quiet_s):
+    assert calls.n_calls(Recognizer(ROOT / "intents"), mixing.chatter(data), quiet_s) <= 1
+
+
+def test_real_cries_get_through(data):
+    recognizer = Recognizer(ROOT / "intents")
+    cries, others = (calls.n_with_calls(recognizer, clips) for clips in calls.cries(data))
+    assert cries >= 90 and others <= 3
 
 
 @pytest.fixture
