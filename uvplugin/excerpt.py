@@ -99,7 +99,7 @@ def _spans(engine: Engine, samples: Samples, label: Label) -> Iterator[Span]:
     blocks = [block for block in engine.vocabulary.blocks if block.intent.name == label.intent]
     spotted = Intent("spotted", urgent=True)
     urgent = [dataclasses.replace(block, intent=spotted) for block in blocks]
-    spotter = compile_spotter(dataclasses.replace(engine.vocabulary, blocks=urgent))
+    spotter = compile_spotter(dataclasses.replace(engine.vocabulary, blocks=urgent), of_calls=False)
     sentences = (sentence for block in blocks for sentence in block.sentences)
     words = [engine.bundle.words.word(one) for one in sentences if isinstance(one, Recording)]
     matcher = Matcher(words, range(len(words))) if words else None
