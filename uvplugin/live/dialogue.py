@@ -107,7 +107,7 @@ class Dialogue:
 
     def expire(self, heard_to: float) -> list[Outcome]:
         """All speech that began before ``heard_to`` has been heard."""
-        if (question := self.question) is None or heard_to < (deadline := self.deadline):
+        if (question := self.question) is None or heard_to < self.deadline:
             return []
         if self._no_stands_at is not None:
             return self._cancel(question)
@@ -115,17 +115,20 @@ class Dialogue:
             self.question, self._doubted = None, ("", -math.inf)
             log.warning("no answer to %r, which counts as yes", question.text)
             return [Act(question.verdict.chosen(0), is_doubtful=True)]
-        return self.drop("there was no answer", deadline)
+        return self.drop("there was no answer", self._asked)
 
-    def drop(self, why: str, now: float) -> list[Outcome]:
-        """Ends the question without an answer. A call for help then goes through."""
+    def drop(self, why: str, spoken_at: float) -> list[Outcome]:
+        """Ends the question without an answer. A call for help then goes through.
+
+        ``spoken_at`` is when the user was last heard.
+        """
         if (question := self.question) is None:
             return []
         self.question = self._no_stands_at = None
         name = question.verdict.commands[0].intent.name
         if question.is_call:
             log.warning("sending %s as unconfirmed: %s", name, why)
-            return [self._send(Act(question.verdict.chosen(0), is_doubtful=True), now)]
+            return [self._send(Act(question.verdict.chosen(0), is_doubtful=True), spoken_at)]
         log.warning("dropped %s: %s", name, why)
         return []
 
