@@ -179,9 +179,10 @@ def test_a_call_is_stored_on_a_disk_that_has_filled_since_the_start(home, web):
 def test_cries_during_an_outage_become_one_call(home, web):
     folder, web.status = home("hosts: {webhook: HOOK}"), 503
     with listen(folder) as program:
-        program.hear(*[np.pad(spoken("help me"), (0, 160_000))] * 4)
-        program.logs("is waiting already", 3)
+        program.hear(cry := np.pad(spoken("help me"), (0, 160_000)))
         assert "\awebhook: urgent Help not delivered" in program.logs("not delivered")
+        program.hear(cry, cry, cry, cry)
+        program.logs("is waiting already", 3)
         web.status = 200
         assert program.wait() == 0
     assert len(web.taken()) == len({request.body["id"] for request in web.requests}) == 1

@@ -27,7 +27,7 @@ STEP_S = 0.05
 FIRST_ALARM_S = 5.0  # or sooner, once everyone has failed to take it
 ALARM_EVERY_S, LOG_EVERY_S = 20.0, 5.0
 SAVE_AGAIN_S = 5.0
-JOINING_S = 300.0  # a new call joins one that is this recent, and that nobody has yet
+JOINING_S = 300.0  # a new call joins one that is this recent, and is not getting through
 N_REMEMBERED, REMEMBERED_S = 16, 6 * 3600.0  # finished calls, which may yet be withdrawn
 
 log = logging.getLogger(__name__)
@@ -275,7 +275,7 @@ class Calls:
                     self._end(
                         earlier
                     )  # the new one goes to everyone, and is repeated, in its place
-            elif earlier.age_s < JOINING_S:
+            elif earlier.age_s < JOINING_S and self._has_failed(earlier):
                 log.warning("%s is waiting already", _named(earlier))
                 earlier.stored.confirmed |= call.stored.confirmed
                 earlier.stored.doubtful &= call.stored.doubtful
