@@ -4,7 +4,7 @@ language: en
 
 intents:
   CallForHelp:
-    urgent: true
+    call: true
     data:
       - sentences:
           # Help

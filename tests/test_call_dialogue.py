@@ -81,6 +81,7 @@ def described(outcome):
         (["unlock the front door", "no"], [DOUBTFUL, "Unlock the front door?"]),
         (["the house is on fire"], [DOUBTFUL, "Fire"]),
         ([TALK, "help me"], [DOUBTFUL, REPEAT]),
+        ([9, "help me"], [DOUBTFUL, CLEAR]),
         (["no", DISTRESS], [NOBODY, URGENT, DOUBTFUL]),
     ],
 )
@@ -147,6 +148,15 @@ def test_a_word_that_is_being_spoken_in_any_room_is_no_answer(recognizer, monkey
 )
 def test_a_call_is_an_echo_only_of_a_text_that_holds_it(recognizer, call, text, is_held):
     assert is_echo(judged(recognizer, call), [text], recognizer.engine) == is_held
+
+
+@pytest.mark.parametrize(
+    ("text", "is_held"),
+    [("You are able to call for help.", False), ("If you fall, call for help.", True)],
+)
+def test_a_call_after_quiet_can_only_be_the_start_of_a_clause(recognizer, text, is_held):
+    call, engine = judged(recognizer, "call for help"), recognizer.engine
+    assert (is_echo(call, [text], engine), is_echo(call, [text], engine, True)) == (True, is_held)
 
 
 def test_our_report_is_known_by_its_sound_too(recognizer):

@@ -15,6 +15,7 @@ from uvplugin.live.host_speech import HostSpeech
 from uvplugin.recognizer import Recognizer
 from uvplugin.stream.verdicts import Verdicts
 from uvplugin.verdict import Verdict
+from uvplugin.verify.clauses import SLIP_STEPS
 
 GAP_REACH_S = 0.25  # speech this close to lost audio may have lost a word
 FLUSH_S = 2
@@ -132,8 +133,17 @@ class Ear:
         return [one for one in heard if not (one.verdict.is_call and self._is_echo(one.verdict))]
 
     def _is_echo(self, call: Verdict) -> bool:
-        texts = self._speech.texts(*(self._timeline.origin + at * STEP_S for at in call.span))
-        if found := is_echo(call, texts, self._recognizer.engine):
+        assert call.evidence is not None
+        start, end = (self._timeline.origin + at * STEP_S for at in call.span)
+        utterance = call.evidence[1]
+        # Speech that is known to be the host's is cut at shorter pauses, which prove nothing.
+        follows_quiet = (
+            utterance.first_step > 0
+            and not (utterance.cut_start or self._speech.overlaps(start, end))
+            and not (call.phone_steps < call.span[0] - SLIP_STEPS).any()
+        )
+        texts = self._speech.texts(start, end)
+        if found := is_echo(call, texts, self._recognizer.engine, follows_quiet):
             log.info("%r was the assistant's own speech, and is no call", call.commands[0].text)
             self._timeline.has_passed_over = True
         return found

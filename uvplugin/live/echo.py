@@ -1,5 +1,6 @@
 """Tells our own and the host's words from a person's call for help."""
 
+import itertools
 import re
 from collections.abc import Iterable, Sequence
 
@@ -17,16 +18,26 @@ from uvplugin.verdict import Verdict
 PHONES_FOR_EACH_SLIP = 4  # "held" can pass for "help", and "called for help" for "call for help"
 
 
-def is_echo(call: Verdict, texts: Iterable[str], engine: Engine) -> bool:
+def is_echo(
+    call: Verdict, texts: Iterable[str], engine: Engine, follows_quiet: bool = False
+) -> bool:
     """Whether a call is in one of the ``texts`` that were being spoken, or is our own report.
 
-    The report is also known by its sound, as another room's uvplugin may have spoken it.
+    One that ``follows_quiet`` can only be the beginning of a clause of theirs. The report is also
+    known by its sound, as another room's uvplugin may have spoken it.
     """
     lexicon = Lexicon(engine.vocabulary.pronunciations)
     said = lexicon.phones(word.text for word in call.commands[0].typed_words if not word.is_skipped)
     limit = len(said) // PHONES_FOR_EACH_SLIP
-    if said and any(_fewest_slips(said, lexicon.phones(_words(text))) <= limit for text in texts):
-        return True
+    for text in texts if said else ():
+        clauses = [lexicon.phones(_words(clause)) for clause in re.split(r"[^\w\s'’]+", text)]  # noqa: RUF001
+        phones = [phone for clause in clauses for phone in clause]
+        starts = itertools.accumulate(map(len, clauses), initial=0)
+        places = (
+            (phones[at : at + len(said) + limit] for at in starts) if follows_quiet else [phones]
+        )
+        if any(_fewest_slips(said, place) <= limit for place in places):
+            return True
     if call.result.accepted or call.evidence is None:
         return False
     own = Vocabulary(blocks=literal_blocks({"Own": [CALLED]}, lexicon))
