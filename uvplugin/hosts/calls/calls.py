@@ -271,10 +271,9 @@ class Calls:
             if earlier is call or earlier.held_until is not None or earlier.subject != call.subject:
                 continue
             if earlier.is_delivered:
+                # The new one goes to everyone, and is repeated, in its place.
                 if not (earlier.is_stale or call.stored.doubtful):
-                    self._end(
-                        earlier
-                    )  # the new one goes to everyone, and is repeated, in its place
+                    self._end(earlier)
             elif earlier.age_s < JOINING_S and self._has_failed(earlier):
                 log.warning("%s is waiting already", _named(earlier))
                 earlier.stored.confirmed |= call.stored.confirmed
