@@ -8,7 +8,7 @@ from typing import Any
 from uvplugin.config.hosts import HomeAssistantSettings
 from uvplugin.hosts.background import in_background, is_done
 from uvplugin.hosts.home_assistant.api import Api, RefusedError
-from uvplugin.hosts.home_assistant.slots import intent_slots
+from uvplugin.hosts.home_assistant.slots import message_slots
 from uvplugin.hosts.host import TIMEOUT_S
 from uvplugin.hosts.message import Message
 from uvplugin.hosts.outbox import MAX_WAITING
@@ -57,7 +57,7 @@ class Commands:
         return key in self._fired
 
     def _run_intent(self, message: Message) -> bool:
-        name, slots = message.intent, intent_slots(message)
+        name, slots = message.intent, message_slots(message)
         body = {"name": name, "data": slots, "assistant": "conversation", "language": "en"}
         running = in_background(lambda: self._api.request("intent/handle", body, SCRIPT_S))
         if not is_done(running, STARTED_S):

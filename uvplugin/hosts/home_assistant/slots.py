@@ -9,11 +9,14 @@ from uvplugin.hosts.message import Message
 _SPOKEN_NAME = "{% set slots = dict(slots, name=state.name if state else slots.name) %}"
 
 
-def intent_slots(message: Message) -> dict[str, Any]:
+def message_slots(message: Message) -> dict[str, Any]:
     """A call's details are slots too, so that its script can tell of them."""
-    slots = message.call_fields | message.result.slots
-    if (command := message.command) is None:
-        return slots
+    command = message.command
+    return message.call_fields | (intent_slots(command) if command else message.result.slots)
+
+
+def intent_slots(command: Command) -> dict[str, Any]:
+    slots = dict(command.slots)
     if entity_id := _entity_id(command):
         slots["name"] = entity_id
     return slots | ({"preferred_area_id": command.area.id} if command.area else {})

@@ -17,7 +17,7 @@ from uvplugin.hosts.conversation import Place
 from uvplugin.hosts.desk import Desk
 from uvplugin.hosts.home_assistant.host import HomeAssistant
 from uvplugin.hosts.home_assistant.names import SATELLITE
-from uvplugin.hosts.home_assistant.slots import intent_slots, response
+from uvplugin.hosts.home_assistant.slots import message_slots, response
 from uvplugin.hosts.message import Message
 from uvplugin.hosts.service import Service
 from uvplugin.live.dialogue import Ask, Refuse
@@ -84,7 +84,7 @@ class IntentStage:
 
     def _intent(self, message: Message, reply: str | None = None) -> Event:
         vocabulary, command = self._service.recognizer.engine.vocabulary, message.command
-        entities = [Entity(*slot) for slot in intent_slots(message).items()]
+        entities = [Entity(*slot) for slot in message_slots(message).items()]
         template = response(command, vocabulary) if command else None
         return Intent(message.intent, entities, template or reply).event()
 
