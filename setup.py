@@ -10,7 +10,7 @@ from setuptools.command.build_py import build_py
 KERNELS = {
     "uvplugin.acoustic._features": "ext/features.pyx",
     "uvplugin.search._viterbi": "ext/viterbi.pyx",
-    "uvplugin.verify._phone_scores": "ext/phone_scores.pyx",
+    "uvplugin.acoustic._phone_scores": "ext/phone_scores.pyx",
 }
 # Some Pythons are built with -O2, at which GCC leaves the feature loops scalar.
 FLAGS = [] if sys.platform == "win32" else ["-O3"]

@@ -11,9 +11,10 @@ import numpy as np
 from benchmarks.mixing import mixed
 from benchmarks.report import FIGURES, panels, print_table, save
 from benchmarks.sphinx import Meaning, Sphinx
-from uvplugin import Recognizer, evaluation
+from uvplugin import Recognizer
 from uvplugin.audio.files import read_audio
-from uvplugin.evaluation import read_manifest, trade_off
+from uvplugin.diagnostics import evaluation
+from uvplugin.diagnostics.evaluation import read_manifest, trade_off
 
 SETS = ("barista", "short-words", "phrases", "digits-8khz")
 SNRS_DB = range(6, 25, 3)
@@ -34,9 +35,9 @@ def run(data: Path, name: str, snr_db: int | None, peer_every: int) -> list[Tria
     for index, clip in enumerate(read_manifest(data / name / "manifest.tsv")):
         samples = read_audio(clip.path)
         samples = samples if snr_db is None else mixed(samples, noise, snr_db, rng)
-        verdict = recognizer.verdict([samples])
+        recognition = recognizer.recognition([samples])
         peer = sphinx(samples) if peer_every and index % peer_every == 0 else None
-        trials.append(Trial(clip, verdict.result, verdict.check, peer))
+        trials.append(Trial(clip, recognition.result, recognition.check, peer))
     return trials
 
 

@@ -11,10 +11,10 @@ from benchmarks.mixing import mixed
 from benchmarks.report import print_table
 from uvplugin import Recognizer
 from uvplugin.audio.files import read_audio
-from uvplugin.evaluation import read_manifest
+from uvplugin.diagnostics.evaluation import read_manifest
+from uvplugin.diagnostics.findings import Review
+from uvplugin.diagnostics.simulate import as_if_said
 from uvplugin.grammar.command import meaning_of
-from uvplugin.review.findings import Review
-from uvplugin.review.typing_in import as_if_said
 
 N_TOP = 5
 

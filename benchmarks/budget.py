@@ -12,26 +12,29 @@ from benchmarks.mixing import chatter
 from benchmarks.report import print_table
 from uvplugin import Recognizer, Settings
 from uvplugin.acoustic.features import Frames
-from uvplugin.acoustic.sound import Networks, Sound
+from uvplugin.acoustic.model import AcousticModel
+from uvplugin.acoustic.scores import AcousticScores
 from uvplugin.audio import SAMPLE_RATE, Samples
+from uvplugin.decision.recognition import Recognition
 from uvplugin.model import PACKAGED
-from uvplugin.stream.verdicts import Verdicts
-from uvplugin.verdict import Verdict
+from uvplugin.streaming.recognizer import OnlineRecognizer
 
 ROOT = Path(__file__).parent.parent
 BUDGETS = (0.1, 2, 10)
 
 
-class Remembering(Networks):
+class Remembering(AcousticModel):
     """Spares the networks the same talk for each vocabulary."""
 
     def __init__(self) -> None:
         super().__init__(PACKAGED)
-        self._heard: dict[tuple[int, int, bool], Sound] = {}
+        self._heard: dict[tuple[int, int, bool], AcousticScores] = {}
 
-    def hear(self, log_mels: Frames, first_step: int = 0, with_voice: bool = True) -> Sound:
+    def score(
+        self, log_mels: Frames, first_step: int = 0, with_voice: bool = True
+    ) -> AcousticScores:
         if (key := (hash(log_mels.tobytes()), first_step, with_voice)) not in self._heard:
-            self._heard[key] = super().hear(log_mels, first_step, with_voice)
+            self._heard[key] = super().score(log_mels, first_step, with_voice)
         return self._heard[key]
 
 
@@ -44,22 +47,22 @@ def cuts(clips: Sequence[Samples]) -> Iterator[Samples]:
             yield piece
 
 
-def verdicts(
+def recognitions(
     recognizer: Recognizer, clips: Sequence[Samples], is_stream: bool
-) -> Iterator[Verdict]:
+) -> Iterator[Recognition]:
     for blocks in [clips] if is_stream else ([clip] for clip in clips):
-        yield from Verdicts(lambda: recognizer.setup, is_clip=not is_stream).through(blocks)
+        yield from OnlineRecognizer(lambda: recognizer.setup, is_clip=not is_stream).through(blocks)
 
 
 def counts(
-    intents: Path, clips: Sequence[Samples], is_stream: bool, networks: Networks
+    intents: Path, clips: Sequence[Samples], is_stream: bool, acoustic_model: AcousticModel
 ) -> list[str]:
     """The talk is cut into utterances under the widest budget, and judged under each."""
     recognizers = [
         Recognizer(intents, settings=Settings(false_accepts_per_hour=b)) for b in BUDGETS
     ]
-    recognizers[-1].engine.bundle.networks = networks
-    heard = verdicts(recognizers[-1], clips, is_stream)
+    recognizers[-1].engine.bundle.acoustic_model = acoustic_model
+    heard = recognitions(recognizers[-1], clips, is_stream)
     passed = [v.evidence for v in heard if v.result.decision != "reject" and v.evidence]
     found = (
         collections.Counter(recognizer.engine.judge(*one).result.decision for one in passed)
@@ -73,7 +76,7 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--every", type=int, default=1, metavar="N", help="take every Nth clip")
     args = parser.parse_args()
-    clips, networks = chatter(args.data, args.every), Remembering()
+    clips, acoustic_model = chatter(args.data, args.every), Remembering()
     forms = {"Clips": (clips, False), "Cuts": (list(cuts(clips)), False), "Stream": (clips, True)}
     vocabularies = {name: args.data / name / "intents.yaml" for name in SETS}
     print(
@@ -82,7 +85,7 @@ def main() -> None:
     print_table(
         ["Intents", *forms],
         (
-            [name, *(", ".join(counts(path, *form, networks)) for form in forms.values())]
+            [name, *(", ".join(counts(path, *form, acoustic_model)) for form in forms.values())]
             for name, path in (vocabularies | {"`intents/`": ROOT / "intents"}).items()
         ),
     )

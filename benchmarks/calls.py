@@ -18,8 +18,8 @@ from benchmarks.report import print_table
 from uvplugin import Recognizer
 from uvplugin.audio import SAMPLE_RATE, Samples
 from uvplugin.audio.files import read_audio
-from uvplugin.evaluation import read_manifest
-from uvplugin.stream.verdicts import Verdicts
+from uvplugin.diagnostics.evaluation import read_manifest
+from uvplugin.streaming.recognizer import OnlineRecognizer
 
 ROOT = Path(__file__).parent.parent
 WORDINGS = Path(__file__).with_suffix(".tsv")  # model-written, and kept out of all tuning
@@ -31,7 +31,10 @@ MUSIC_SUFFIXES = (".wav", ".mp3", ".flac", ".ogg", ".opus")
 def n_calls(recognizer: Recognizer, clips: Iterable[Samples], quiet_s: int = 0) -> int:
     """In one live stream of them all."""
     blocks = (np.pad(clip, (0, quiet_s * SAMPLE_RATE)) for clip in clips)
-    return sum(verdict.is_call for verdict in Verdicts(lambda: recognizer.setup).through(blocks))
+    return sum(
+        recognition.is_call
+        for recognition in OnlineRecognizer(lambda: recognizer.setup).through(blocks)
+    )
 
 
 def n_with_calls(recognizer: Recognizer, clips: Iterable[Samples]) -> int:

@@ -13,21 +13,21 @@ from benchmarks.own_voice import SNR_DB
 from benchmarks.report import print_table
 from benchmarks.takes import TakeSet
 from training.weights import fit_weights
-from uvplugin.acoustic.detector import SpeechDetector
-from uvplugin.acoustic.sound import Networks
+from uvplugin.acoustic.features import Vector
+from uvplugin.acoustic.model import AcousticModel
 from uvplugin.audio import Samples
 from uvplugin.audio.files import read_audio
-from uvplugin.evaluation import Flags, trade_off
+from uvplugin.confidence import features as typed_measures
+from uvplugin.confidence.enrolled import features as voice_measures
+from uvplugin.confidence.enrolled.phrase import PhraseScorer
+from uvplugin.confidence.enrolled.verifier import VoiceVerifier
+from uvplugin.confidence.verifier import Verifier
+from uvplugin.decode.whole_words import Matcher
+from uvplugin.diagnostics.evaluation import Flags, trade_off
+from uvplugin.enrolled.takes import SilenceError, TakeReader
+from uvplugin.enrolled.training import train_word
 from uvplugin.model import PACKAGED
-from uvplugin.verify import measures as typed_measures
-from uvplugin.verify.bayes import Verifier
-from uvplugin.verify.ncm import Vector
-from uvplugin.voice import measures as voice_measures
-from uvplugin.voice.judge import Judge
-from uvplugin.voice.learning import learn
-from uvplugin.voice.matching import Matcher
-from uvplugin.voice.takes import SilenceError, TakeReader
-from uvplugin.voice.verifier import VoiceVerifier
+from uvplugin.vad.detector import SpeechDetector
 
 MFCC_STATES = 16
 # Each check is the evidence whose name begins with one of these.
@@ -68,27 +68,29 @@ class Clip(NamedTuple):
 
 
 def voice_clips(data: TakeSet, noise: Samples | None) -> Iterator[Clip]:
-    reader, rng = TakeReader(Networks(PACKAGED), SpeechDetector()), np.random.default_rng(0)
+    reader, rng = TakeReader(AcousticModel(PACKAGED), SpeechDetector()), np.random.default_rng(0)
     statistics, verifier = Verifier(PACKAGED).statistics, VoiceVerifier.load(PACKAGED)
     for speaker, names in data.vocabularies():
-        words = [learn(list(map(reader.read, data.takes(speaker, name)))) for name in names]
-        components = list(map(voice_measures.Component.of, words))
+        words = [train_word(list(map(reader.read, data.takes(speaker, name)))) for name in names]
+        components = list(map(voice_measures.TakeStatistics.of, words))
         matcher, fold = Matcher(words, range(len(words))), data.speakers.index(speaker)
         for clip in data.tests(speaker):
             samples = read_audio(clip.path)
             try:
                 sound = reader.analyse(
                     samples if noise is None else mixed(samples, noise, SNR_DB, rng), ""
-                ).sound
+                ).scores
             except SilenceError:
                 yield Clip(clip.word in names, False, fold, None)
                 continue
             assert sound.voice is not None
             found, best, log_odds = None, None, -np.inf
             if matches := matcher.ranked(sound.voice)[0]:
-                heard = voice_measures.hearing(sound, words[at := matches[0].word], matches, 0)
+                heard = voice_measures.aligned_match(
+                    sound, words[at := matches[0].word], matches, 0
+                )
                 found, best = voice_measures.evidence(components[at], heard, statistics), names[at]
-                log_odds = Judge(verifier, statistics, components[at]).weigh(heard).log_odds
+                log_odds = PhraseScorer(verifier, statistics, components[at]).weigh(heard).log_odds
             yield Clip(clip.word in names, best == clip.word, fold, found, log_odds)
 
 
@@ -166,7 +168,7 @@ def main() -> None:
     data = TakeSet(args.data / "own-voice", args.every)
     halves = []
     for noise in (None, read_audio(args.data / "barista/kitchen.wav")):
-        table = Table(clips := list(voice_clips(data, noise)), voice_measures.CONTEXT)
+        table = Table(clips := list(voice_clips(data, noise)), voice_measures.PHRASE_CONTEXT)
         shipped = np.array([clip.log_odds for clip in clips if clip.evidence])
         halves.append(
             [*table.rows(VOICE_CHECKS), ["All, as shipped", table.errors(shipped, 0), ""]]
@@ -182,7 +184,7 @@ def main() -> None:
             Clip(*cut[:3], cut.measures.evidence(statistics) if cut.measures else None)
             for cut in recognised(args.store)
         ]
-        print_table(headings[:3], Table(clips, typed_measures.CONTEXT).rows(TYPED_CHECKS))
+        print_table(headings[:3], Table(clips, typed_measures.COMMAND_CONTEXT).rows(TYPED_CHECKS))
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ from benchmarks.sphinx import Meaning, Sphinx
 from uvplugin import InputError, Recognizer
 from uvplugin.audio import SAMPLE_RATE, Samples
 from uvplugin.audio.files import read_audio
-from uvplugin.evaluation import Clip, Tally, read_manifest
+from uvplugin.diagnostics.evaluation import Clip, Tally, read_manifest
 
 COLUMNS = ("commands", "right", "wrong", "missed", "others", "false_accepts")
 HEADINGS = ("engine", "noise", *(name.replace("_", " ") for name in COLUMNS), "audio s", "CPU s")

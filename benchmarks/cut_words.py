@@ -10,10 +10,10 @@ from training.corpora import is_held_out
 from training.cuts import cut
 from training.trials import grammar_of
 from uvplugin.acoustic.features import log_mel
-from uvplugin.acoustic.sound import Networks
+from uvplugin.acoustic.model import AcousticModel
+from uvplugin.confidence.features import Measures, measure
+from uvplugin.decode.nbest import decode_nbest
 from uvplugin.model import PACKAGED
-from uvplugin.ranking import rank
-from uvplugin.verify.measures import Measures, measure
 
 N_WORDS = 400  # commands, and as many attack words
 MIN_PHONES, MIN_TICKS = 4, 30
@@ -37,12 +37,12 @@ def recognised(aligned: Path) -> list[Cut]:
             if is_long and len(word.phones) >= MIN_PHONES and word.text.isalpha():
                 places[word.text].append((utterance, index))
     common = sorted(places, key=lambda text: -len(places[text]))[: 2 * N_WORDS]
-    grammar, networks, cuts = grammar_of(common[::2]), Networks(PACKAGED), []
+    grammar, acoustic_model, cuts = grammar_of(common[::2]), AcousticModel(PACKAGED), []
     for at, text in enumerate(common):
         for utterance, index in places[text][:: -(-len(places[text]) // MAX_CUTS)]:
             log_mels = log_mel(cut(utterance, index, index, 15).samples)
-            scores = networks.hear(log_mels, with_voice=False).phones
-            ranked = rank(grammar, scores).hypotheses
+            scores = acoustic_model.score(log_mels, with_voice=False).phones
+            ranked = decode_nbest(grammar, scores).hypotheses
             heard = ranked[0].command.text if ranked else ""
             fold = zlib.adler32(utterance.speaker.encode()) % 2
             cuts.append(

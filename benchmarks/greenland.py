@@ -12,9 +12,9 @@ from scipy.stats import multivariate_normal
 from benchmarks.mfcc_words import MfccWords, mfccs
 from benchmarks.report import FIGURES, panels, print_table, save
 from benchmarks.takes import LAST_ENROLLED, TakeSet
-from uvplugin.evaluation import Flags, trade_off
-from uvplugin.verify.measures import RankMeasures, rank_measures
-from uvplugin.verify.ncm import Vector
+from uvplugin.acoustic.features import Vector
+from uvplugin.confidence.features import RankMeasures, rank_measures
+from uvplugin.diagnostics.evaluation import Flags, trade_off
 
 N_STATES = 8
 SIZES = range(6, 11)

@@ -16,13 +16,13 @@ from hassil.expression import (
 )
 from hassil.sample import sample_expression
 
-from uvplugin.grammar.intents import NumberRange, Scope, Template, Vocabulary
-from uvplugin.grammar.lexicon import Lexicon
-from uvplugin.grammar.spoken import Wording, number_forms
+from uvplugin.grammar.intents import IntentSet, NumberRange, Scope, Template
+from uvplugin.lexicon.lexicon import Lexicon
+from uvplugin.lexicon.normalize import Wording, number_forms
 
 
 class Jsgf:
-    def __init__(self, vocabulary: Vocabulary, lexicon: Lexicon) -> None:
+    def __init__(self, vocabulary: IntentSet, lexicon: Lexicon) -> None:
         self._lexicon = lexicon
         self.words: set[str] = set()
         sentences = [

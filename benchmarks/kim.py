@@ -9,8 +9,9 @@ import numpy as np
 
 from benchmarks.cut_words import Cut, recognised
 from benchmarks.report import FIGURES, panels, print_table, save
-from uvplugin.evaluation import trade_off
-from uvplugin.verify.ncm import Vector, soft_minimum
+from uvplugin.acoustic.features import Vector
+from uvplugin.confidence.ncm import soft_minimum
+from uvplugin.diagnostics.evaluation import trade_off
 
 UNITS = ("None", "Mono-phone", "Tri-phone", "Quin-phone", "Whole word")
 SCORES = {"Mean anti-phone": 2, "Best anti-phone": 1}  # columns of Measures.phone_scores

@@ -7,15 +7,14 @@ import numpy as np
 from hmmlearn.hmm import GaussianHMM
 
 from benchmarks.takes import LAST_ENROLLED, Said
-from uvplugin.acoustic.detector import SpeechDetector
-from uvplugin.acoustic.features import Frames, MfccStream
-from uvplugin.acoustic.sound import Networks
+from uvplugin.acoustic.features import Frames, MfccStream, Vector
+from uvplugin.acoustic.model import AcousticModel
+from uvplugin.enrolled.hmm import even_means, train_hmm
+from uvplugin.enrolled.takes import TakeReader
 from uvplugin.model import PACKAGED
 from uvplugin.search.viterbi import search
 from uvplugin.search.whole_words import word_graph
-from uvplugin.verify.ncm import Vector
-from uvplugin.voice.hmm import even_means, train_hmm
-from uvplugin.voice.takes import TakeReader
+from uvplugin.vad.detector import SpeechDetector
 
 N_MFCCS = 13  # cepstra 1 to 12, and the energy
 MARGIN_FRAMES = 25  # of the silence that a trimmed take keeps on each side
@@ -23,7 +22,7 @@ MARGIN_FRAMES = 25  # of the silence that a trimmed take keeps on each side
 
 def mfccs(clips: Sequence[Said]) -> dict[Path, Frames]:
     """Less each speaker's mean, as each had a microphone of their own."""
-    reader, found = TakeReader(Networks(PACKAGED), SpeechDetector()), {}
+    reader, found = TakeReader(AcousticModel(PACKAGED), SpeechDetector()), {}
     for clip in clips:
         stream = MfccStream()
         rows = np.vstack([stream.accept(reader.read(clip.path).samples), stream.finish()])

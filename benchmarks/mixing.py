@@ -6,7 +6,7 @@ import numpy as np
 
 from uvplugin.audio import Samples
 from uvplugin.audio.files import read_audio
-from uvplugin.evaluation import read_manifest
+from uvplugin.diagnostics.evaluation import read_manifest
 
 ENERGY_FRAME_SAMPLES = 2048
 PEAK_ENERGY = 20.0

@@ -15,14 +15,14 @@ from benchmarks.mixing import chatter, levelled, trimmed
 from benchmarks.report import print_table
 from benchmarks.sphinx import Parser
 from uvplugin import Recognizer
-from uvplugin.acoustic.network import STEP_S
+from uvplugin.acoustic.features import STEP_S
 from uvplugin.audio import SAMPLE_RATE, Samples
 from uvplugin.audio.files import read_audio
-from uvplugin.evaluation import Clip, read_manifest
+from uvplugin.confidence.features import MINOR_WORDS
+from uvplugin.decision.recognition import most_important
+from uvplugin.diagnostics.evaluation import Clip, read_manifest
 from uvplugin.search.alignment import align
-from uvplugin.stream.verdicts import Verdicts
-from uvplugin.verdict import foremost
-from uvplugin.verify.measures import MINOR_WORDS
+from uvplugin.streaming.recognizer import OnlineRecognizer
 
 STEP_SAMPLES = round(STEP_S * SAMPLE_RATE)
 OPPOSITES = {"On": "Off", "Up": "Down", "Left": "Right", "Yes": "No", "Go": "Stop"}
@@ -45,14 +45,17 @@ Suite = tuple[Document, list[Negative]]
 
 def spoken_words(recognizer: Recognizer, clip: Clip, samples: Samples) -> list[Word]:
     """Of a clip that is rightly accepted. The cuts are model-labelled."""
-    stream = Verdicts(lambda: recognizer.setup, is_clip=True)
-    verdict = foremost(stream.accept(samples) + stream.finish())
-    if clip.outcome(verdict.result.intent, verdict.result.slots) != "right" or not verdict.evidence:
+    stream = OnlineRecognizer(lambda: recognizer.setup, is_clip=True)
+    recognition = most_important(stream.accept(samples) + stream.finish())
+    if (
+        clip.outcome(recognition.result.intent, recognition.result.slots) != "right"
+        or not recognition.evidence
+    ):
         return []
-    sound, words = verdict.evidence[0], verdict.commands[0].words
+    sound, words = recognition.evidence[0], recognition.commands[0].words
     path = align(sound.phones.frames, [[word.phones] for word in words])
     assert path is not None
-    steps = [verdict.span[0], *(sound.first_step + end for _, end in path.labels)]
+    steps = [recognition.span[0], *(sound.first_step + end for _, end in path.labels)]
     parts = np.split(samples, STEP_SAMPLES * np.array(steps))[1:-1]
     return [Word(word.text, part) for word, part in zip(words, parts, strict=True)]
 

@@ -16,13 +16,13 @@ from benchmarks.mixing import mixed
 from benchmarks.report import print_table
 from benchmarks.takes import LAST_ENROLLED, TWINS, TakeSet
 from uvplugin import Recognizer
-from uvplugin.acoustic.detector import SpeechDetector
-from uvplugin.acoustic.sound import Networks
+from uvplugin.acoustic.model import AcousticModel
 from uvplugin.audio import SAMPLE_RATE, Samples
 from uvplugin.audio.files import read_audio
-from uvplugin.evaluation import Clip, read_manifest
+from uvplugin.diagnostics.evaluation import Clip, read_manifest
+from uvplugin.enrolled.takes import MARGIN_S, TakeReader
 from uvplugin.model import PACKAGED
-from uvplugin.voice.takes import MARGIN_S, TakeReader
+from uvplugin.vad.detector import SpeechDetector
 
 SNR_DB = 12
 TYPED_SETS = ("barista", "short-words", "phrases")
@@ -83,7 +83,7 @@ class Experiments:
 
     def in_sentences(self) -> Counts:
         """ "(open|close) {name}", joined from two of the speaker's clips, with recorded names."""
-        counts, reader = Counts(), TakeReader(Networks(PACKAGED), SpeechDetector())
+        counts, reader = Counts(), TakeReader(AcousticModel(PACKAGED), SpeechDetector())
         margin = int((MARGIN_S - 0.04) * SAMPLE_RATE)
 
         @functools.cache

@@ -13,21 +13,21 @@ from benchmarks.report import print_table
 from uvplugin import Recognizer
 from uvplugin.audio import SAMPLE_RATE
 from uvplugin.audio.files import read_audio
-from uvplugin.evaluation import read_manifest
+from uvplugin.diagnostics.evaluation import read_manifest
+from uvplugin.dialogue.dialogue import Act, Action, Ask, Dialogue
+from uvplugin.dialogue.host_speech import HostSpeech
+from uvplugin.dialogue.live_stream import LiveStream, TimedRecognition
+from uvplugin.dialogue.question import Question, Reply
 from uvplugin.grammar.loader import Assist
-from uvplugin.live.dialogue import Act, Ask, Dialogue, Outcome
-from uvplugin.live.ear import Ear, Heard
-from uvplugin.live.host_speech import HostSpeech
-from uvplugin.live.question import Question, Reply
 
 ROOT = Path(__file__).parent.parent
 STAKES = ("confirm: true", "risk: high", "call: true")
 WAIT_S = 6.0
 
 
-def heard_in(recognizer: Recognizer, file: Path) -> list[Heard]:
-    ear = Ear(recognizer, HostSpeech())
-    return ear.accept(read_audio(file)) + ear.finish()
+def heard_in(recognizer: Recognizer, file: Path) -> list[TimedRecognition]:
+    live = LiveStream(recognizer, HostSpeech())
+    return live.accept(read_audio(file)) + live.finish()
 
 
 def answer_rows(data: Path) -> Iterator[list[str]]:
@@ -43,11 +43,13 @@ def answer_rows(data: Path) -> Iterator[list[str]]:
             )
             recognizer = Recognizer(path)
         [command] = heard_in(recognizer, ROOT / "examples/kitchen-lights.flac")
-        question = Question(command.verdict, recognizer.engine)
+        question = Question(command.recognition, recognizer.engine)
         counts: collections.Counter[tuple[str, Reply | None]] = collections.Counter()
         for clip in clips:
             kind = {"Yes": "yes", "No": "no", "Stop": "stop"}.get(clip.intent or "", "other")
-            replies = {question.reply(one.verdict)[0] for one in heard_in(recognizer, clip.path)}
+            replies = {
+                question.reply(one.recognition)[0] for one in heard_in(recognizer, clip.path)
+            }
             counts[kind, None] += 1
             counts.update((kind, reply) for reply in replies)
         cells = [
@@ -71,17 +73,20 @@ def talk_rows(data: Path) -> Iterator[list[object]]:
             yield [name, f"{pause_s} s", *(counts[kind] for kind in ("ask", "act", "help"))]
 
 
-def _outcomes(data: Path, recognizer: Recognizer, pause_s: int) -> Iterator[Outcome]:
-    ear, dialogue = Ear(recognizer, speech := HostSpeech()), Dialogue(recognizer, speech, WAIT_S)
+def _outcomes(data: Path, recognizer: Recognizer, pause_s: int) -> Iterator[Action]:
+    live, dialogue = (
+        LiveStream(recognizer, speech := HostSpeech()),
+        Dialogue(recognizer, speech, WAIT_S),
+    )
     for clip in read_manifest(data / "chatter/manifest.tsv"):
-        for heard in ear.accept(np.pad(read_audio(clip.path), (0, pause_s * SAMPLE_RATE))):
+        for heard in live.accept(np.pad(read_audio(clip.path), (0, pause_s * SAMPLE_RATE))):
             yield from dialogue.expire(heard.start)
-            yield from dialogue.hear([heard], "Kitchen", heard.decided)
+            yield from dialogue.respond([heard], "Kitchen", heard.decided)
 
 
-def _kind(outcome: Outcome) -> str:
+def _kind(outcome: Action) -> str:
     if isinstance(outcome, Act):
-        return "help" if outcome.verdict.is_urgent else "act"
+        return "help" if outcome.recognition.is_urgent else "act"
     return "ask" if isinstance(outcome, Ask) else ""
 
 

@@ -16,7 +16,7 @@ from benchmarks.sphinx import Sphinx
 from training import corpora
 from uvplugin import Recognizer
 from uvplugin.audio.files import read_audio
-from uvplugin.verify.budget import Bars
+from uvplugin.decision.thresholds import Thresholds
 
 N_COMMANDS = 25
 MIN_CLIPS = 20
@@ -69,7 +69,7 @@ def outcomes(clips: list[Said], work: Path) -> Counts:
         intents = {text: {"risk": "normal", "data": [{"sentences": [text]}]} for text in own}
         (path := work / "intents.yaml").write_text(yaml.safe_dump({"intents": intents}))
         recognizer, sphinx = Recognizer(path), Sphinx([path], bestpath=False)
-        recognizer.engine.bars = Bars()  # the bank holds some of these very sentences
+        recognizer.engine.thresholds = Thresholds()  # the bank holds some of these very sentences
         for at in range(first, min(first + N_COMMANDS + 3, len(clips))):
             samples = read_audio(clips[at].path)
             heard = {"ours": recognizer.recognize(samples).intent, "peer": sphinx(samples)[0]}

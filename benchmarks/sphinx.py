@@ -13,15 +13,15 @@ from uvplugin.acoustic.phones import PHONES
 from uvplugin.audio import Samples
 from uvplugin.grammar import templates
 from uvplugin.grammar.automaton import State
-from uvplugin.grammar.lexicon import Lexicon
-from uvplugin.grammar.loader import load_vocabulary
+from uvplugin.grammar.loader import load_intents
+from uvplugin.lexicon.lexicon import Lexicon
 
 Meaning = tuple[str | None, dict[str, Any]]
 
 
 class Sphinx:
     def __init__(self, intents: Sequence[Path], bestpath: bool) -> None:
-        vocabulary = load_vocabulary(intents)
+        vocabulary = load_intents(intents)
         lexicon = Lexicon(vocabulary.pronunciations)
         jsgf = Jsgf(vocabulary, lexicon)
         self._decoder = Decoder(lm=None, dict=None, bestpath=bestpath, loglevel="FATAL")
@@ -62,7 +62,7 @@ class Parser:
     """What spoken words mean, if they are a sentence of the intents."""
 
     def __init__(self, intents: Sequence[Path]) -> None:
-        vocabulary = load_vocabulary(intents)
+        vocabulary = load_intents(intents)
         lexicon = Lexicon(vocabulary.pronunciations)
         self._sentences = templates.sentences(vocabulary.blocks, lexicon).determinised()
         self._values = functools.cache(lambda s: templates.slot_values(s, lexicon).determinised())

@@ -19,8 +19,8 @@ from benchmarks.takes import TakeSet
 from uvplugin import Recognizer, Result, Settings
 from uvplugin.audio import SAMPLE_RATE, Samples
 from uvplugin.audio.files import read_audio
-from uvplugin.evaluation import Clip, read_manifest
-from uvplugin.stream.wake import WakeStream
+from uvplugin.diagnostics.evaluation import Clip, read_manifest
+from uvplugin.streaming.wake import WakeStream
 
 SLACK_S = 0.3
 HEADINGS = ("Stream", "Commands", "Right", "Wrong", "Twice", "False accepts", "Hours")

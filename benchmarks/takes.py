@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import yaml
 
-from uvplugin.evaluation import read_manifest
+from uvplugin.diagnostics.evaluation import read_manifest
 
 LAST_ENROLLED = 5
 _PAIRS = [

@@ -1,6 +1,6 @@
 # cython: language_level=3, boundscheck=False, wraparound=False, cdivision=True
 # cython: autotestdict=False
-"""Each phone against its anti-phones. uvplugin.verify.ncm proves the indices."""
+"""Each phone against its anti-phones. uvplugin.acoustic.phone_ratios proves the indices."""
 
 from libc.math cimport INFINITY
 

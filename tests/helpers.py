@@ -14,14 +14,14 @@ import pytest
 import yaml
 
 from benchmarks.mixing import levelled, pcm, trimmed
-from uvplugin.acoustic.endpointer import Utterance
-from uvplugin.acoustic.imagined import clear_scores
-from uvplugin.acoustic.sound import Sound
+from uvplugin.acoustic.scores import AcousticScores
+from uvplugin.acoustic.synthetic import ideal_phone_scores
 from uvplugin.audio.files import read_audio
+from uvplugin.decode.nbest import decode_nbest
 from uvplugin.grammar.compiler import compile_grammar
-from uvplugin.grammar.lexicon import Lexicon
-from uvplugin.grammar.loader import load_vocabulary
-from uvplugin.ranking import rank
+from uvplugin.grammar.loader import load_intents
+from uvplugin.lexicon.lexicon import Lexicon
+from uvplugin.vad.segmenter import Segment
 
 ROOT = Path(__file__).parent.parent
 EXAMPLE = ROOT / "examples" / "kitchen-lights.flac"
@@ -29,11 +29,11 @@ EXAMPLE_COMMAND = ("SetBrightness", {"area": "kitchen", "brightness": 40})
 
 
 def ideal_scores(text):
-    return clear_scores(Lexicon({}).phones(text.split()))
+    return ideal_phone_scores(Lexicon({}).phones(text.split()))
 
 
 def judged(recognizer, text):
-    return recognizer.engine.judge(Sound(ideal_scores(text)), Utterance(0, 0))
+    return recognizer.engine.judge(AcousticScores(ideal_scores(text)), Segment(0, 0))
 
 
 def write_intents(folder, sentences=None, name="intents.yaml", **sections):
@@ -46,10 +46,10 @@ def write_intents(folder, sentences=None, name="intents.yaml", **sections):
 
 def reader(path):
     """A function from a text to its (intent, slots), or None if it is not in the grammar."""
-    grammar = compile_grammar(load_vocabulary([path]))
+    grammar = compile_grammar(load_intents([path]))
 
     def read(text):
-        ranked = rank(grammar, ideal_scores(text)).hypotheses
+        ranked = decode_nbest(grammar, ideal_scores(text)).hypotheses
         if not ranked or ranked[0].path.score < -1:
             return None
         command = ranked[0].command

@@ -7,7 +7,7 @@ from tests.helpers import judged, spoken
 from uvplugin import Recognizer
 from uvplugin.grammar import compiler
 from uvplugin.grammar.home import Entity, Home, Place
-from uvplugin.grammar.loader import Assist, load_vocabulary
+from uvplugin.grammar.loader import Assist, load_intents
 from uvplugin.grammar.references import unserved
 from uvplugin.hosts.home_assistant.slots import intent_slots
 
@@ -132,7 +132,7 @@ def test_a_light_that_shares_a_locks_name_is_sent_by_its_id(recognizer):
 
 
 def test_what_is_left_out_is_said(recognizer):
-    vocabulary = recognizer.engine.vocabulary
+    vocabulary = recognizer.engine.intent_set
     unsayable, risk, wildcard = vocabulary.notes
     assert ("'鏡'" in unsayable, "'nobody' has no effect" in risk) == (True, True)
     assert "own.yaml:10: Greet 'sing [{song}] now' is not heard with {song}" in wildcard
@@ -143,7 +143,7 @@ def test_the_stock_graph_is_cached_until_what_it_uses_changes(recognizer, tmp_pa
     def grammar(text, home=HOME):
         (tmp_path / "own.yaml").write_text(text)
         compiled.clear()
-        return compiler.compile_grammar(load_vocabulary([tmp_path], assist=Assist(home, True)))
+        return compiler.compile_grammar(load_intents([tmp_path], assist=Assist(home, True)))
 
     def spy(self, blocks, spotting, compile_=compiler._Compiler.compile):
         compiled.append(blocks[0].is_stock)

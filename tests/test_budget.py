@@ -7,49 +7,51 @@ from hypothesis import strategies as st
 
 from tests.helpers import ideal_scores, judged, write_intents
 from uvplugin import Recognizer, Settings
-from uvplugin.verify import bank
-from uvplugin.verify.budget import SHARES, Bars, Hit, Kind
-from uvplugin.verify.decision import decide
-from uvplugin.verify.risk import Stakes
+from uvplugin.decision import bank
+from uvplugin.decision.policy import decide
+from uvplugin.decision.risk import Stakes
+from uvplugin.decision.thresholds import RISK_SHARES, CommandClass, FalseAlarm, Thresholds
 
-BRIEF = Kind("normal", "ordinary", "brief")
+BRIEF = CommandClass("normal", "ordinary", "brief")
 
 
 def talk(kind, hours, per_hour, seed=0):
     """Hits whose rate above log odds x is ``per_hour * exp(-x)``."""
     rng = np.random.default_rng(seed)
     count = round(hours * per_hour * math.exp(4))
-    return [Hit(kind, x, 1 / hours) for x in rng.exponential(1, count) - 4]
+    return [FalseAlarm(kind, x, 1 / hours) for x in rng.exponential(1, count) - 4]
 
 
 @pytest.mark.parametrize("budget", [0.01, 0.1, 2, 10])
 def test_the_bar_keeps_a_known_rate_near_the_budget_even_beyond_the_bank(budget):
-    bars = [
-        Bars.within(budget, talk(BRIEF, 5, 20, seed)).needed["normal", "brief"]
+    thresholds = [
+        Thresholds.within(budget, talk(BRIEF, 5, 20, seed)).needed["normal", "brief"]
         for seed in range(15)
     ]
-    assert 20 * math.exp(-np.median(bars)) == pytest.approx(budget, rel=0.7)
+    assert 20 * math.exp(-np.median(thresholds)) == pytest.approx(budget, rel=0.7)
 
 
 def test_each_risk_gets_its_share():
-    hits = [hit for risk in SHARES for hit in talk(BRIEF._replace(risk=risk), 100, 20)]
-    needed = Bars.within(10, hits).needed
-    rates = {risk: 20 * math.exp(-needed[risk, "brief"]) for risk in SHARES}
-    assert rates == pytest.approx({risk: 10 * share for risk, share in SHARES.items()}, rel=0.4)
+    hits = [hit for risk in RISK_SHARES for hit in talk(BRIEF._replace(risk=risk), 100, 20)]
+    needed = Thresholds.within(10, hits).needed
+    rates = {risk: 20 * math.exp(-needed[risk, "brief"]) for risk in RISK_SHARES}
+    assert rates == pytest.approx(
+        {risk: 10 * share for risk, share in RISK_SHARES.items()}, rel=0.4
+    )
 
 
 def test_a_common_word_raises_no_bar_for_long_commands():
-    bars = Bars.within(0.1, talk(BRIEF, 5, 20))
-    assert [bars.allow(BRIEF, x) for x in (0, 4, 9)] == ["reject", "ask", "accept"]
-    assert bars.allow(BRIEF._replace(form="long"), 0) == "accept"
+    thresholds = Thresholds.within(0.1, talk(BRIEF, 5, 20))
+    assert [thresholds.allow(BRIEF, x) for x in (0, 4, 9)] == ["reject", "ask", "accept"]
+    assert thresholds.allow(BRIEF._replace(form="long"), 0) == "accept"
 
 
 def test_a_doubtful_one_word_call_asks_whatever_the_bank_holds():
-    call = Kind("low", "urgent", "brief")
-    assert [Bars().allow(call, x) for x in (-2, 1, 3)] == ["ask", "ask", "accept"]
+    call = CommandClass("low", "urgent", "brief")
+    assert [Thresholds().allow(call, x) for x in (-2, 1, 3)] == ["ask", "ask", "accept"]
 
 
-@given(st.floats(0, 1), st.floats(0, 1), st.sampled_from(list(SHARES)), st.booleans())
+@given(st.floats(0, 1), st.floats(0, 1), st.sampled_from(list(RISK_SHARES)), st.booleans())
 def test_the_budget_only_ever_holds_back(right, share, risk, is_urgent):
     order = ["reject", "ask", "accept"]
     doubts = right, (1 - right) * share, Stakes(risk, False), is_urgent
@@ -60,8 +62,10 @@ def test_the_budget_only_ever_holds_back(right, share, risk, is_urgent):
 def test_a_tighter_budget_and_a_commoner_word_each_need_more(tmp_path):
     def bar(word, budget):
         settings = Settings(false_accepts_per_hour=budget)
-        bars = Recognizer(write_intents(tmp_path, [word]), settings=settings).engine.bars
-        return bars.needed.get(("normal", "brief"), -math.inf)
+        thresholds = Recognizer(
+            write_intents(tmp_path, [word]), settings=settings
+        ).engine.thresholds
+        return thresholds.needed.get(("normal", "brief"), -math.inf)
 
     assert bar("and", 0.1) > bar("and", 10)
     assert bar("and", 0.1) > bar("zoom", 0.1)
@@ -77,7 +81,7 @@ def test_the_widest_budget_lets_no_near_miss_through(tmp_path):
 def test_a_change_of_risk_is_not_hidden_by_the_cache(tmp_path):
     def accounts(risk):
         intents = {"Do": {"risk": risk, "data": [{"sentences": ["that"]}]}}
-        return Recognizer(write_intents(tmp_path, intents=intents)).engine.bars.needed
+        return Recognizer(write_intents(tmp_path, intents=intents)).engine.thresholds.needed
 
     assert accounts("normal") == accounts("normal")
     assert accounts("high")["high", "brief"] > accounts("normal")["normal", "brief"]

@@ -6,10 +6,10 @@ from hypothesis import strategies as st
 
 from tests.helpers import judged, write_intents
 from uvplugin import InputError, Recognizer
-from uvplugin.live.dialogue import Act, Dialogue
-from uvplugin.live.ear import Heard
-from uvplugin.live.echo import is_echo
-from uvplugin.live.host_speech import HostSpeech
+from uvplugin.dialogue.dialogue import Act, Dialogue
+from uvplugin.dialogue.echo import is_echo
+from uvplugin.dialogue.host_speech import HostSpeech
+from uvplugin.dialogue.live_stream import TimedRecognition
 
 INTENTS = """
 intents:
@@ -47,8 +47,8 @@ def converse(recognizer, said, speech=None, now=0):
             continue
         now, gap_s, texts = now + gap_s, 3, [one] if isinstance(one, str) else one
         outcomes += dialogue.expire(now)
-        outcomes += dialogue.hear(
-            [Heard(judged(recognizer, t), now, now, now) for t in texts], None, now
+        outcomes += dialogue.respond(
+            [TimedRecognition(judged(recognizer, t), now, now, now) for t in texts], None, now
         )
     return [described(o) for o in outcomes + dialogue.expire(now + 100)]
 
@@ -57,7 +57,7 @@ def described(outcome):
     if not isinstance(outcome, Act):
         return outcome.text
     flags = [name[3:] for name in Act._fields[1:] if getattr(outcome, name)]
-    return " ".join([outcome.verdict.result.intent, *flags])
+    return " ".join([outcome.recognition.result.intent, *flags])
 
 
 @pytest.mark.parametrize(
@@ -168,7 +168,7 @@ def test_our_report_is_known_by_its_sound_too(recognizer):
 def test_which_intents_are_calls(tmp_path):
     def flags(name, **keys):
         path = write_intents(tmp_path, intents={name: {**keys, "data": {"sentences": "help me"}}})
-        intent = Recognizer(path).engine.vocabulary.intents[name]
+        intent = Recognizer(path).engine.intent_set.intents[name]
         return bool(intent.call), bool(intent.urgent)
 
     assert flags("CallForHelp") == flags("Nurse", call=True) == (True, True)

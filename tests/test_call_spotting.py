@@ -6,8 +6,8 @@ import pytest
 from benchmarks.mixing import levelled, trimmed
 from tests.helpers import ROOT, judged, over, spoken, talk, write_intents
 from uvplugin import Recognizer, Settings
-from uvplugin.stream.verdicts import Verdicts
-from uvplugin.verify.budget import Bars, Hit, Kind
+from uvplugin.decision.thresholds import CommandClass, FalseAlarm, Thresholds
+from uvplugin.streaming.recognizer import OnlineRecognizer
 
 WALK = levelled(trimmed(spoken("what a lovely morning it is for a walk")))
 HELP_ME = levelled(trimmed(spoken("help me")))
@@ -30,8 +30,8 @@ def heard(recognizer, *parts, **options):
         part if isinstance(part, np.ndarray) else np.zeros(int(16000 * part), np.float32)
         for part in (0.5, *parts, 2)
     ]
-    verdicts = Verdicts(lambda: recognizer.setup, **options).through(blocks)
-    return [verdict for verdict in verdicts if verdict.result.decision != "reject"]
+    recognitions = OnlineRecognizer(lambda: recognizer.setup, **options).through(blocks)
+    return [recognition for recognition in recognitions if recognition.result.decision != "reject"]
 
 
 @pytest.mark.parametrize(
@@ -50,8 +50,8 @@ def heard(recognizer, *parts, **options):
     ],
 )
 def test_a_starter_call_by_itself_is_accepted(starter, text):
-    verdict = judged(starter, text)
-    assert verdict.is_call and verdict.result.accepted
+    recognition = judged(starter, text)
+    assert recognition.is_call and recognition.result.accepted
 
 
 @pytest.mark.parametrize(
@@ -108,32 +108,36 @@ def test_a_mention_is_no_call(starter, text):
     ],
 )
 def test_the_end_of_a_call_is_asked_about_and_is_no_call(starter, text, intent):
-    verdict = judged(starter, text)
-    assert (verdict.result.decision, verdict.commands[0].intent.name) == ("ask", intent)
+    recognition = judged(starter, text)
+    assert (recognition.result.decision, recognition.commands[0].intent.name) == ("ask", intent)
 
 
 @pytest.mark.parametrize("is_call", [False, True])
 def test_a_list_of_one_sentence_is_spotted_and_repeated(tmp_path, is_call):
     recognizer = urgent(tmp_path, ["help me"], call=is_call)
     assert judged(recognizer, DISTRESS).result.decision == "ask"
-    assert [verdict.result.decision for verdict in heard(recognizer, spoken(DISTRESS))] == ["ask"]
+    assert [recognition.result.decision for recognition in heard(recognizer, spoken(DISTRESS))] == [
+        "ask"
+    ]
     assert judged(recognizer, "help me help me help me").result.accepted
 
 
 @pytest.mark.parametrize("is_call", [False, True])
 def test_only_a_call_must_open_a_clause(tmp_path, is_call):
-    verdict = judged(urgent(tmp_path, ["help me"], call=is_call), "she came to help me today")
-    assert verdict.is_urgent != is_call
+    recognition = judged(urgent(tmp_path, ["help me"], call=is_call), "she came to help me today")
+    assert recognition.is_urgent != is_call
 
 
 def test_a_pause_opens_a_clause(starter):
-    assert [verdict.is_call for verdict in heard(starter, WALK, 0.3, HELP_ME, 0.1, WALK)] == [True]
+    assert [
+        recognition.is_call for recognition in heard(starter, WALK, 0.3, HELP_ME, 0.1, WALK)
+    ] == [True]
 
 
 def test_a_call_over_a_quieter_voice_is_heard_even_while_the_host_speaks(starter):
     mix = over(talk(8), HELP_ME, 3)
-    verdicts = heard(starter, mix, is_unwanted=lambda start_s, end_s: True)
-    assert [verdict.is_call for verdict in verdicts] == [True]
+    recognitions = heard(starter, mix, is_unwanted=lambda start_s, end_s: True)
+    assert [recognition.is_call for recognition in recognitions] == [True]
 
 
 @pytest.mark.parametrize("pause_seconds", [None, 2])
@@ -142,28 +146,31 @@ def test_an_accepted_urgent_command_acts_first(tmp_path, text, is_call, pause_se
     settings = Settings(pause_seconds=pause_seconds)
     recognizer = urgent(tmp_path, [text, f"{text} at once"], settings, call=is_call)
     for before in ([], [WALK, 3]):
-        [verdict] = heard(recognizer, *before, spoken(text))
-        assert verdict.result.accepted and verdict.result.decided_s - verdict.result.end_s < 0.35
+        [recognition] = heard(recognizer, *before, spoken(text))
+        assert (
+            recognition.result.accepted
+            and recognition.result.decided_s - recognition.result.end_s < 0.35
+        )
 
 
 def test_a_doubtful_call_waits_so_that_one_sentence_asks_once(tmp_path):
     clause = trimmed(spoken(DISTRESS))
-    [verdict] = heard(urgent(tmp_path, ["help me"], call=True), clause, 0.4, clause)
-    assert verdict.result.decision == "ask"
+    [recognition] = heard(urgent(tmp_path, ["help me"], call=True), clause, 0.4, clause)
+    assert recognition.result.decision == "ask"
 
 
 @pytest.mark.parametrize("pause_s", [0.1, 0.3, 0.6])
 def test_a_call_that_is_repeated_or_goes_on_stays_a_call(starter, pause_s):
     for more in (HELP_ME, WALK):
-        verdicts = heard(starter, HELP_ME, pause_s, more)
-        assert verdicts and all(verdict.is_call for verdict in verdicts)
+        recognitions = heard(starter, HELP_ME, pause_s, more)
+        assert recognitions and all(recognition.is_call for recognition in recognitions)
 
 
 def test_a_question_about_a_call_needs_more_than_one_about_another_urgent_command():
     def needed(is_call):
-        kind = Kind("low", "spotted", "long", is_call)
-        hits = [Hit(kind, log_odds, 5) for log_odds in np.linspace(-4, 2, 20)]
-        return Bars.within(0.1, hits).needed[kind.question, "long"]
+        kind = CommandClass("low", "spotted", "long", is_call)
+        hits = [FalseAlarm(kind, log_odds, 5) for log_odds in np.linspace(-4, 2, 20)]
+        return Thresholds.within(0.1, hits).needed[kind.question, "long"]
 
     assert needed(True) > needed(False) + 1
 
@@ -177,6 +184,6 @@ def test_a_question_about_a_call_needs_more_than_one_about_another_urgent_comman
         ("spotted", "long", ["reject", "reject", "ask", "ask"]),
     ],
 )
-def test_calls_have_bars_even_if_nothing_in_the_bank_comes_near(doubt, form, allowed):
-    kind = Kind("low", doubt, form, is_call=True)
-    assert [Bars().allow(kind, log_odds) for log_odds in (-2, 1.5, 4, 7)] == allowed
+def test_calls_have_thresholds_even_if_nothing_in_the_bank_comes_near(doubt, form, allowed):
+    kind = CommandClass("low", doubt, form, is_call=True)
+    assert [Thresholds().allow(kind, log_odds) for log_odds in (-2, 1.5, 4, 7)] == allowed

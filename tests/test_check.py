@@ -5,13 +5,13 @@ import pytest
 
 from tests.helpers import ROOT, json_lines, uvplugin, write_intents
 from uvplugin import Recognizer
+from uvplugin.diagnostics.collisions import collisions
+from uvplugin.diagnostics.findings import Review
+from uvplugin.diagnostics.simulate import as_if_said
 from uvplugin.grammar.command import meaning_of
-from uvplugin.grammar.lexicon import Lexicon
-from uvplugin.grammar.loader import load_vocabulary
+from uvplugin.grammar.loader import load_intents
 from uvplugin.grammar.wordings import Wordings
-from uvplugin.review.collisions import collisions
-from uvplugin.review.findings import Review
-from uvplugin.review.typing_in import as_if_said
+from uvplugin.lexicon.lexicon import Lexicon
 
 
 def intents_of(**sentences):
@@ -61,7 +61,7 @@ def test_a_collision_is_found_just_when_listing_every_sentence_finds_one(tmp_pat
         intents=intents_of(**{name: [" ".join(template)] for name, template in parts.items()}),
         lists={name: {"values": given} for name, given in values.items()},
     )
-    found = list(collisions(Wordings(load_vocabulary([path]).blocks, Lexicon({}))))
+    found = list(collisions(Wordings(load_intents([path]).blocks, Lexicon({}))))
     assert all({c.first.meaning, c.second.meaning} <= meanings[" ".join(c.words)] for c in found)
     assert bool(found) == any(len(both) > 1 for both in meanings.values())
 
@@ -112,11 +112,11 @@ def test_the_starter_has_no_problem_and_its_samples_do_what_they_say():
     lines, engine = json_lines(done.stdout), Recognizer(ROOT / "intents").engine
     assert (done.returncode, done.stderr, lines[-1]["kind"]) == (0, b"", "false_accepts")
     samples = [(line["intent"], line["sentence"]) for line in lines if line["kind"] == "sample"]
-    assert {intent for intent, _ in samples} == set(engine.vocabulary.intents)
+    assert {intent for intent, _ in samples} == set(engine.intent_set.intents)
     for intent, text in samples:
-        verdict = as_if_said(engine, text, None)
+        recognition = as_if_said(engine, text, None)
         check = "confirm" if intent in ("CancelHelp", "HelpArrived") else "passed"
-        assert (verdict.commands[0].intent.name, verdict.check) == (intent, check), text
+        assert (recognition.commands[0].intent.name, recognition.check) == (intent, check), text
 
 
 def test_the_exit_status_tells_mistakes_and_ties_from_names_left_out(tmp_path):

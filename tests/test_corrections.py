@@ -12,12 +12,12 @@ from tests.helpers import json_lines, over, spoken, talk, write_intents
 from tests.hosts.programs import eventually
 from tests.voices import FIRST, KITCHEN, LIGHTS, SECOND, SPEECH, again, sung, write_takes
 from uvplugin import InputError, Recognizer
+from uvplugin.adaptation import bias
 from uvplugin.cli import main
 from uvplugin.config import Config
-from uvplugin.live.health import Health
-from uvplugin.live.recognizer import LiveRecognizer
+from uvplugin.service.reloading import ReloadingRecognizer
 from uvplugin.studio.studio import Studio
-from uvplugin.verify import shifts
+from uvplugin.util.health import Health
 
 # FIRST with one sound changed.
 NEARLY = np.concatenate([FIRST[:6000], sung(200, 200)[3000:4200], FIRST[7200:]])
@@ -90,10 +90,10 @@ def test_a_take_labelled_as_its_twin_stays_what_it_was_enrolled_as(tmp_path):
 @pytest.mark.parametrize(
     ("options", "sentence", "label", "moved"),
     [
-        ({}, "kitchen lights", None, -shifts.MOST_DOWN),
-        ({"urgent": True}, "kitchen lights", None, -shifts.MOST_DOWN_URGENT),
+        ({}, "kitchen lights", None, -bias.MOST_DOWN),
+        ({"urgent": True}, "kitchen lights", None, -bias.MOST_DOWN_URGENT),
         ({}, "kitchen lights", "Do", 0),
-        ({}, "chicken bites", "Do", shifts.MOST_UP),
+        ({}, "chicken bites", "Do", bias.MOST_UP),
         ({"risk": "high"}, "chicken bites", "Do", 0),
     ],
 )
@@ -155,11 +155,11 @@ def here(tmp_path):
 @pytest.mark.parametrize(
     ("area", "slots", "moved"),
     [
-        ("hall", None, shifts.MOST_UP),
-        ("hall", {"state": "on"}, shifts.MOST_UP),
-        ("hall", {"state": "On", "area": "Hall"}, shifts.MOST_UP),
-        (None, None, shifts.MOST_UP),
-        (None, {"state": "on", "area": "hall"}, shifts.MOST_UP),
+        ("hall", None, bias.MOST_UP),
+        ("hall", {"state": "on"}, bias.MOST_UP),
+        ("hall", {"state": "On", "area": "Hall"}, bias.MOST_UP),
+        (None, None, bias.MOST_UP),
+        (None, {"state": "on", "area": "hall"}, bias.MOST_UP),
         ("hall", {"state": "on", "area": "porch"}, -1),
         ("hall", {"state": "off", "area": "hall"}, -1),
     ],
@@ -234,7 +234,7 @@ def test_a_damaged_correction_is_reported_alone_and_can_be_undone(
     path.unlink() if content is None else path.write_bytes(content)
     assert not Recognizer(intents).recognize(again(NEARLY, 8)).accepted
     assert message in caplog.text and f"--undo {bad.id}" in caplog.text
-    live = LiveRecognizer([intents], None, health := Health())
+    live = ReloadingRecognizer([intents], None, health := Health())
     assert not live.recognize(again(NEARLY, 8)).accepted
     assert message in health.report["problems"]["corrections"]
     assert main(["correct", "--list", "--intents", str(intents)]) == 0

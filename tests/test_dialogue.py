@@ -10,12 +10,11 @@ from hypothesis import strategies as st
 from tests.helpers import ideal_scores, spoken, uvplugin
 from tests.voices import FIRST, SECOND, again, write_takes
 from uvplugin import Recognizer
-from uvplugin.acoustic.endpointer import Utterance
-from uvplugin.acoustic.network import PhoneScores
-from uvplugin.acoustic.sound import Sound
-from uvplugin.live.dialogue import Act, Dialogue
-from uvplugin.live.ear import Ear, Heard
-from uvplugin.live.host_speech import HostSpeech
+from uvplugin.acoustic.scores import AcousticScores, PhoneScores
+from uvplugin.dialogue.dialogue import Act, Dialogue
+from uvplugin.dialogue.host_speech import HostSpeech
+from uvplugin.dialogue.live_stream import LiveStream, TimedRecognition
+from uvplugin.vad.segmenter import Segment
 
 INTENTS = """
 intents:
@@ -53,10 +52,12 @@ def converse(recognizer, said, area=None, gap_s=3):
                 np.logaddexp.reduce(kind) - np.log(len(scores), dtype="f")
                 for kind in zip(*scores, strict=True)
             )
-            verdict = recognizer.engine.judge(Sound(PhoneScores(*mixed)), Utterance(0, 0))
-            outcomes += dialogue.hear([Heard(verdict, now, now, now)], area, now)
+            recognition = recognizer.engine.judge(
+                AcousticScores(PhoneScores(*mixed)), Segment(0, 0)
+            )
+            outcomes += dialogue.respond([TimedRecognition(recognition, now, now, now)], area, now)
     return [
-        " ".join([o.verdict.result.intent, *map(str, o.verdict.result.slots.values())])
+        " ".join([o.recognition.result.intent, *map(str, o.recognition.result.slots.values())])
         if isinstance(o, Act)
         else o.text
         for o in outcomes
@@ -151,18 +152,23 @@ def test_answers_can_be_enrolled_and_are_no_commands(tmp_path):
     assert recognizer.recognize(again(FIRST, 7)).decision == "reject"
 
     def acts(*answers):
-        ear, dialogue = Ear(recognizer, speech := HostSpeech()), Dialogue(recognizer, speech, 9)
+        live, dialogue = (
+            LiveStream(recognizer, speech := HostSpeech()),
+            Dialogue(recognizer, speech, 9),
+        )
         clips = [
             spoken("unlock the front door"),
             *(np.pad(again(a, 7), (0, 16000)) for a in answers),
         ]
-        heard = ear.accept(np.concatenate(clips)) + ear.finish()
-        return [Act in map(type, dialogue.hear([one], None, one.decided)) for one in heard]
+        heard = live.accept(np.concatenate(clips)) + live.finish()
+        return [Act in map(type, dialogue.respond([one], None, one.decided)) for one in heard]
 
     assert (acts(FIRST), acts(SECOND, FIRST)) == ([False, True], [False] * 3)
 
 
 def test_speech_beside_lost_audio_is_not_judged(recognizer):
-    ear, fan = Ear(recognizer, HostSpeech()), spoken("turn on the fan")
-    heard = ear.accept(fan[:-28_000]) + ear.interrupt() + ear.accept(fan[8000:]) + ear.accept(fan)
-    assert [one.verdict.result.intent for one in heard] == ["Fan"]
+    live, fan = LiveStream(recognizer, HostSpeech()), spoken("turn on the fan")
+    heard = (
+        live.accept(fan[:-28_000]) + live.interrupt() + live.accept(fan[8000:]) + live.accept(fan)
+    )
+    assert [one.recognition.result.intent for one in heard] == ["Fan"]

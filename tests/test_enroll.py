@@ -14,8 +14,8 @@ from tests.helpers import ROOT, json_lines, uvplugin, virtual_microphone, write_
 from tests.voices import FIRST, KITCHEN, LIGHTS, SECOND, SET_THE, SPEECH, again, write_takes
 from uvplugin import InputError, Recognizer
 from uvplugin.cli import main
-from uvplugin.enrolment import Phrase
-from uvplugin.grammar.loader import load_vocabulary
+from uvplugin.enrolled.files import Phrase
+from uvplugin.grammar.loader import load_intents
 
 
 @pytest.fixture
@@ -140,7 +140,7 @@ def test_wrong_usage(enroll, tmp_path, args):
 def test_any_name_stays_text_inside_the_voice_folder(tmp_path_factory, name):
     folder = tmp_path_factory.mktemp("names")
     take = Phrase(folder, name, {"slot": name}).add(FIRST)
-    [block] = load_vocabulary([folder]).blocks
+    [block] = load_intents([folder]).blocks
     assert (block.intent.name, block.slots) == (name, {"slot": name})
     assert take.resolve().parent.parent == folder.resolve() / "voice"
 

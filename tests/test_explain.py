@@ -13,8 +13,8 @@ import soundfile
 from tests.helpers import EXAMPLE, ROOT, json_lines, judged, spoken, uvplugin, write_intents
 from tests.voices import FIRST, again, write_takes
 from uvplugin import Recognizer, Settings
-from uvplugin.review.explanation import explain
-from uvplugin.review.picture import picture
+from uvplugin.diagnostics.explanation import explain
+from uvplugin.diagnostics.picture import picture
 
 INTENTS = ("--intents", ROOT / "intents")
 
@@ -33,8 +33,8 @@ def test_explain_gives_the_words_and_phones_in_time_and_a_picture(tmp_path):
 
 def test_the_weakest_phone_is_in_the_word_that_differs(tmp_path):
     recognizer = Recognizer(write_intents(tmp_path, ["set the kitchen locks to forty percent"]))
-    verdict = recognizer.verdict([soundfile.read(EXAMPLE)[0]])
-    assert '"locks"' in explain(verdict, recognizer.engine.bundle.verifier.statistics).lines[-1]
+    recognition = recognizer.recognition([soundfile.read(EXAMPLE)[0]])
+    assert '"locks"' in explain(recognition, recognizer.engine.bundle.verifier.statistics).lines[-1]
 
 
 @pytest.mark.parametrize(
@@ -66,16 +66,16 @@ def test_the_budget_and_the_wake_phrase_are_named(tmp_path):
     asleep = Recognizer(
         write_intents(tmp_path, ["turn on the fan"]), settings=Settings(wake="hey you")
     )
-    assert asleep.verdict([spoken("turn on the fan")]).check == "asleep"
+    assert asleep.recognition([spoken("turn on the fan")]).check == "asleep"
 
 
 def test_recordings_silence_and_odd_names_can_be_drawn(tmp_path):
     data = [{"recordings": write_takes(tmp_path, "take", FIRST), "text": r"$\oops{ 灯 $"}]
     recognizer = Recognizer(write_intents(tmp_path, intents={"$x^$": {"data": data}}))
     for samples, check in [(again(FIRST, 9), "passed"), (np.zeros(50, np.float32), "silence")]:
-        verdict = recognizer.verdict([samples])
-        explanation = explain(verdict, recognizer.engine.bundle.verifier.statistics)
-        assert (verdict.check, picture(samples, verdict.result, explanation)[1:4]) == (
+        recognition = recognizer.recognition([samples])
+        explanation = explain(recognition, recognizer.engine.bundle.verifier.statistics)
+        assert (recognition.check, picture(samples, recognition.result, explanation)[1:4]) == (
             check,
             b"PNG",
         )

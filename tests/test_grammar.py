@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 from tests.helpers import ROOT, ideal_scores, reader, write_intents
 from uvplugin.acoustic.phones import PHONES
 from uvplugin.grammar import templates
-from uvplugin.grammar.dictionary import Dictionary
-from uvplugin.grammar.lexicon import Lexicon
-from uvplugin.grammar.loader import load_vocabulary
-from uvplugin.grammar.spoken import number_forms, spoken_forms
+from uvplugin.grammar.loader import load_intents
+from uvplugin.lexicon.dictionary import Dictionary
+from uvplugin.lexicon.lexicon import Lexicon
+from uvplugin.lexicon.normalize import number_forms, spoken_forms
 from uvplugin.search.viterbi import search
 
 
@@ -55,7 +55,7 @@ TEMPLATES = st.recursive(
 @given(TEMPLATES)
 def test_the_sentences_are_those_that_hassil_lists(tmp_path_factory, template):
     template = f"go {template} now"
-    vocabulary = load_vocabulary([write_intents(tmp_path_factory.mktemp("t"), [template])])
+    vocabulary = load_intents([write_intents(tmp_path_factory.mktemp("t"), [template])])
     states = templates.sentences(vocabulary.blocks, Lexicon({})).determinised()
 
     def listed(at):

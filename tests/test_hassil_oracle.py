@@ -13,13 +13,13 @@ from hassil.sample import sample_intents
 
 from benchmarks.house import house
 from tests.helpers import ideal_scores
+from uvplugin.decode.nbest import graph_scores
 from uvplugin.grammar.command import meaning_of
 from uvplugin.grammar.compiler import compile_grammar
-from uvplugin.grammar.lexicon import Lexicon
-from uvplugin.grammar.loader import Assist, load_vocabulary
-from uvplugin.grammar.spoken import spoken_forms
+from uvplugin.grammar.loader import Assist, load_intents
 from uvplugin.grammar.wordings import Wordings
-from uvplugin.ranking import with_marks
+from uvplugin.lexicon.lexicon import Lexicon
+from uvplugin.lexicon.normalize import spoken_forms
 from uvplugin.search.viterbi import search
 
 WORDS = ["bring", "carry", "window", "garden", "purple", "kettle", "jump", "music", "river"]
@@ -27,7 +27,7 @@ WORDS = ["bring", "carry", "window", "garden", "purple", "kettle", "jump", "musi
 
 def ours(grammar, words, area=None, spelt_so=True):
     """Every meaning that the graph has for these words, or for any that sound the same."""
-    loglik = with_marks(grammar, ideal_scores(" ".join(words)).ctc)
+    loglik = graph_scores(grammar, ideal_scores(" ".join(words)).ctc)
     paths = search(grammar.graph, loglik, 32, 6).paths
     same = (grammar.command(path) for path in paths if path.score > -1)
     same = (c for c in same if not spelt_so or tuple(words) == tuple(w.text for w in c.words))
@@ -98,7 +98,7 @@ def words_of(text):
 def test_random_templates(tmp_path, seed):
     rng = random.Random(seed)
     (path := tmp_path / "a.yaml").write_text(yaml.safe_dump(document := random_document(rng)))
-    vocabulary, intents = load_vocabulary([path]), hassil.Intents.from_dict(document)
+    vocabulary, intents = load_intents([path]), hassil.Intents.from_dict(document)
     grammar, wordings = compile_grammar(vocabulary), Wordings(vocabulary.blocks, Lexicon({}))
     for words in (wordings.sample(rng) for _ in range(20)):
         assert ours(grammar, words) == theirs(intents, " ".join(words)) != set(), words
@@ -112,7 +112,7 @@ def test_random_templates(tmp_path, seed):
 def stock():
     home = house()
     home = type(home)(home.entities[:40], home.areas[:2], home.floors)
-    vocabulary = load_vocabulary([], assist=Assist(home, stock_sentences=True))
+    vocabulary = load_intents([], assist=Assist(home, stock_sentences=True))
     intents = hassil.Intents.from_dict(home_assistant_intents.get_intents("en"))
     intents.slot_lists |= {
         "name": TextSlotList.from_tuples(

@@ -7,9 +7,9 @@ from tests.helpers import spoken
 from tests.hosts.programs import eventually
 from tests.voices import FIRST, again, write_takes
 from uvplugin import InputError, Recognizer
-from uvplugin.live import last_good
-from uvplugin.live.health import Health
-from uvplugin.live.recognizer import LiveRecognizer
+from uvplugin.service import last_good
+from uvplugin.service.reloading import ReloadingRecognizer
+from uvplugin.util.health import Health
 
 FAN = "intents:\n  Fan: {data: [{sentences: ['turn on the {thing}']}]}\n"
 HELP = "intents:\n  Stop: {data: {sentences: stop}}\n  Help: {data: {sentences: help me}}\n"
@@ -23,7 +23,7 @@ def start(tmp_path):
     with contextlib.ExitStack() as stack:
 
         def start():
-            recognizer = LiveRecognizer([tmp_path], None, health := Health())
+            recognizer = ReloadingRecognizer([tmp_path], None, health := Health())
             recognizer.problem = lambda: health.report["problems"].get("intents")
             stack.callback(recognizer.close)
             return recognizer
@@ -94,7 +94,7 @@ def test_a_file_that_never_worked_leaves_the_others_alone(start, tmp_path):
 def test_with_nothing_that_works_it_does_not_start(tmp_path, caplog):
     (tmp_path / "a.yaml").write_text("intents: [\n")
     with pytest.raises(InputError, match="no commands"):
-        LiveRecognizer([tmp_path], None, Health())
+        ReloadingRecognizer([tmp_path], None, Health())
     assert "a.yaml:2" in caplog.text
 
 

@@ -14,11 +14,11 @@ from tests.helpers import json_lines, spoken, uvplugin, write_intents
 from tests.hosts.programs import eventually
 from tests.voices import FIRST, SECOND, again
 from uvplugin import InputError, Recognizer
-from uvplugin.bundle import Bundle
 from uvplugin.cli.prompts import prompted_takes
-from uvplugin.live import sources
-from uvplugin.live.health import Health
+from uvplugin.model_bundle import ModelBundle
+from uvplugin.service import sources
 from uvplugin.studio.listening import Listening
+from uvplugin.util.health import Health
 
 OVERFLOW = 2
 
@@ -75,7 +75,7 @@ def test_an_overflow_is_lost_audio(monkeypatch):
 def test_a_take_with_an_overflow_is_asked_for_again(monkeypatch, capsys):
     said = [np.pad(again(sound, 1), (0, 24_000)) for sound in (SECOND, FIRST[:9000])]
     fake_portaudio(monkeypatch, np.concatenate(said), {25: OVERFLOW})
-    [take] = prompted_takes("Do", 1, 1.2, None, Bundle().reader)
+    [take] = prompted_takes("Do", 1, 1.2, None, ModelBundle().reader)
     assert (len(take.samples) < len(SECOND) + 1600, capsys.readouterr().err.count("lost")) == (
         True,
         1,

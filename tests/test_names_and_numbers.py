@@ -3,8 +3,8 @@ import pytest
 from tests.helpers import judged, reader, write_intents
 from training.spelling_words import phone_errors, split_dictionary
 from uvplugin import Recognizer
-from uvplugin.grammar.loader import load_vocabulary
-from uvplugin.grammar.spelling import Speller
+from uvplugin.grammar.loader import load_intents
+from uvplugin.lexicon.g2p import G2P
 
 NAMES = {
     "PM2.5 monitor": ["p m two point five monitor"],
@@ -39,7 +39,7 @@ def test_a_name_is_said_as_people_would_and_comes_back_as_written(names, name):
 
 
 def test_a_name_that_cannot_be_said_is_reported_and_no_part_of_it_is_heard(names):
-    notes = names.engine.vocabulary.notes
+    notes = names.engine.intent_set.notes
     assert [note.split("'")[1] for note in notes] == ["客厅 light", "💡", "Свет"]
     assert all("intents.yaml:" in note and "'recordings'" in note for note in notes)
     assert not judged(names, "start light").result.accepted
@@ -89,12 +89,12 @@ def test_numbers_keep_their_value_and_type(tmp_path, template, bounds, inside, o
 
 
 def test_letter_to_sound_on_words_that_it_never_saw():
-    assert phone_errors(Speller(), split_dictionary()[1]) <= 0.08
+    assert phone_errors(G2P(), split_dictionary()[1]) <= 0.08
 
 
 def test_every_value_that_uses_an_unsayable_rule_is_left_out(tmp_path):
     values = [{"in": f"{word} <odd>", "out": word} for word in ("red", "blue")] + ["green"]
     lists, rules = {"name": {"values": values}}, {"odd": "灯"}
     path = write_intents(tmp_path, ["go {name}"], lists=lists, expansion_rules=rules)
-    assert sum("left out" in note for note in load_vocabulary([path]).notes) == 2
+    assert sum("left out" in note for note in load_intents([path]).notes) == 2
     assert reader(path)("go green") == ("Do", {"name": "green"})

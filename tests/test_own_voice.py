@@ -24,12 +24,12 @@ from tests.voices import (
     write_takes,
 )
 from uvplugin import InputError, Recognizer
+from uvplugin.confidence.enrolled.features import PHRASE_CONTEXT
+from uvplugin.confidence.enrolled.verifier import VoiceVerifier
+from uvplugin.enrolled.hmm import even_means, train_hmm
+from uvplugin.enrolled.pronunciation import learn_pronunciations
 from uvplugin.model import PACKAGED
 from uvplugin.search.whole_words import SKIP_LOG_WEIGHT, align_states
-from uvplugin.voice.hmm import even_means, train_hmm
-from uvplugin.voice.measures import CONTEXT
-from uvplugin.voice.pronunciation import learn_pronunciations
-from uvplugin.voice.verifier import VoiceVerifier
 
 
 def recorded(folder, sounds, options=(), **sections):
@@ -97,13 +97,13 @@ def test_a_stream_cut_anywhere_gives_the_clips_result(recognizer, cuts):
 def test_a_decoy_leads_when_the_phrase_is_turned_around(said, turned):
     learned = learn_pronunciations([ideal_scores(said)] * 3)
     right, wrong = ideal_scores(said).ctc, ideal_scores(turned).ctc
-    assert learned.shortfall(right) < 1 < 10 < learned.decoy_shortfall(right)
-    assert learned.decoy_shortfall(wrong) < 1 < 10 < learned.shortfall(wrong)
+    assert learned.garbage_gap(right) < 1 < 10 < learned.decoy_gap(right)
+    assert learned.decoy_gap(wrong) < 1 < 10 < learned.garbage_gap(wrong)
 
 
 def test_no_decoy_is_kept_that_a_take_could_be():
     on, off = ideal_scores("turn on"), ideal_scores("turn off")
-    assert learn_pronunciations([on, on, off]).decoy_shortfall(off.ctc) > 10
+    assert learn_pronunciations([on, on, off]).decoy_gap(off.ctc) > 10
 
 
 def test_a_word_that_differs_in_tone_alone_is_another_word(tmp_path):
@@ -261,7 +261,9 @@ def test_the_cache_spares_training_follows_content_and_may_be_damaged(tmp_path):
 def test_worse_evidence_never_raises_confidence(data):
     verifier = VoiceVerifier.load(PACKAGED)
     evidence = {name: data.draw(st.floats(-5, 5)) for name in verifier.names.tolist()}
-    worse = {n: v - (n not in CONTEXT) * data.draw(st.floats(0, 50)) for n, v in evidence.items()}
+    worse = {
+        n: v - (n not in PHRASE_CONTEXT) * data.draw(st.floats(0, 50)) for n, v in evidence.items()
+    }
     assert verifier.whole_log_odds(worse) <= verifier.whole_log_odds(evidence) + 1e-9
     for modes in itertools.product([False, True], repeat=2):
         assert verifier.log_odds(worse, *modes) <= verifier.log_odds(evidence, *modes) + 1e-9

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from uvplugin.verify.ncm import phone_ratios
+from uvplugin.acoustic.phone_ratios import phone_ratios
 
 
 @given(st.integers(0, 10**6))

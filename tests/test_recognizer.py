@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from tests.helpers import EXAMPLE, EXAMPLE_COMMAND, ROOT, judged, write_intents
 from uvplugin import InputError, Recognizer
 from uvplugin.audio.files import read_audio
+from uvplugin.decision.recognition import contenders, most_important
 from uvplugin.model import PACKAGED
-from uvplugin.verdict import contenders, foremost
 
 SPEECH = read_audio(EXAMPLE)
 LIGHTS_END = 25_000  # the sample after "set the kitchen lights"
@@ -169,13 +169,13 @@ def test_a_bad_model_folder_is_named(tmp_path):
 
 
 @pytest.fixture(scope="module")
-def verdicts(recognizer):
+def recognitions(recognizer):
     texts = ["turn on the lights", "turn off the lights", "pause the music", "help me", "good day"]
     return [judged(recognizer, text) for text in [*texts, "oh dear help me up", "turn on the"]]
 
 
 @given(order=st.lists(st.integers(0, 6), max_size=9))
-def test_a_long_clip_keeps_few_verdicts_and_comes_to_the_same(verdicts, order):
-    found = [verdicts[at] for at in order]
+def test_a_long_clip_keeps_few_recognitions_and_comes_to_the_same(recognitions, order):
+    found = [recognitions[at] for at in order]
     assert len(kept := contenders(found)) <= 3
-    assert foremost(kept).result == foremost(found).result
+    assert most_important(kept).result == most_important(found).result

@@ -8,17 +8,17 @@ import yaml
 from tests.helpers import ideal_scores, uvplugin, write_intents
 from tests.voices import FIRST, write_takes
 from uvplugin import Recognizer
+from uvplugin.decision.risk import stakes
+from uvplugin.decode.nbest import decode_nbest
+from uvplugin.diagnostics import asking
+from uvplugin.diagnostics.findings import ASKS, Review
 from uvplugin.grammar.compiler import compile_grammar
 from uvplugin.grammar.home import Entity, Home, Place
-from uvplugin.grammar.loader import Assist, load_vocabulary
-from uvplugin.ranking import rank
-from uvplugin.review import asking
-from uvplugin.review.findings import ASKS, Review
-from uvplugin.verify.risk import stakes
+from uvplugin.grammar.loader import Assist, load_intents
 
 
 def stakes_of(grammar, text):
-    best = rank(grammar, ideal_scores(text)).hypotheses[0]
+    best = decode_nbest(grammar, ideal_scores(text)).hypotheses[0]
     assert best.path.score > -1, f"{text!r} is no sentence"
     return stakes(best.command)
 
@@ -26,7 +26,7 @@ def stakes_of(grammar, text):
 def asks(folder, text, template=None, intent="Do", slots="{}", more="{}", assist=None):
     data = [{"sentences": [template or text], "slots": yaml.safe_load(slots)}]
     path = write_intents(folder, intents={intent: {"data": data}}, **yaml.safe_load(more))
-    return stakes_of(compile_grammar(load_vocabulary([path], assist=assist)), text).confirm
+    return stakes_of(compile_grammar(load_intents([path], assist=assist)), text).confirm
 
 
 @pytest.mark.parametrize(
@@ -67,7 +67,7 @@ def test_only_the_devices_own_risk_lowers_it(
     more = yaml.safe_dump(more | ({"risks": {given: risk}} if given else {}))
     text, template = template.format(value), template.format(f"{{{slot}}}")
     assert asks(tmp_path, text, template, more=more) != is_lowered
-    assert not load_vocabulary([tmp_path]).notes
+    assert not load_intents([tmp_path]).notes
 
 
 def test_a_fixed_slot_lowers_only_as_the_device(tmp_path):
@@ -83,7 +83,7 @@ def test_a_rooms_risk_still_holds_for_its_lights_and_a_high_one_for_all(tmp_path
         lists={"area": {"values": ["kitchen", "hall"]}},
         risks={"kitchen": "low", "hall": "high", "hall door": "low", "medicine box": "high"},
     )
-    grammar = compile_grammar(load_vocabulary([path]))
+    grammar = compile_grammar(load_intents([path]))
     said = ("dim the kitchen lights", "open the hall door", "open the medicine box")
     assert [stakes_of(grammar, text).risk for text in said] == ["low", "high", "high"]
 
@@ -214,7 +214,7 @@ def test_check_lists_just_what_trying_every_sentence_finds(tmp_path):
         lists={name: {"values": values} for name, values in lists.items()},
         risks={"safe": "high", "kitchen": "low", "den door": "low"},
     )
-    grammar = compile_grammar(vocabulary := load_vocabulary([path]))
+    grammar = compile_grammar(vocabulary := load_intents([path]))
     every = itertools.product(*lists.values())
     asked = [said for said in every if stakes_of(grammar, " ".join(said)).confirm]
     listed = [tuple(command.slots.values()) for command in asking.own_commands(vocabulary)]

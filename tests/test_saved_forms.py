@@ -13,7 +13,7 @@ from tests.helpers import ROOT, documented, reader, uvplugin
 from uvplugin.config import load_config
 from uvplugin.errors import InputError
 from uvplugin.grammar.cache import description
-from uvplugin.grammar.loader import load_vocabulary
+from uvplugin.grammar.loader import load_intents
 from uvplugin.grammar.stock import stock_english
 from uvplugin.schemas import schemas
 
@@ -45,7 +45,7 @@ SAVED = {
 
 
 def meaning(folder):
-    vocabulary = load_vocabulary([folder])
+    vocabulary = load_intents([folder])
     options = [dataclasses.astuple(intent) for intent in vocabulary.intents.values()]
     return f"{description(vocabulary, vocabulary.blocks, {})} {options}".split()
 
@@ -88,7 +88,7 @@ def test_quotes_inside_text_stay(tmp_path):
     question = "Say, \u201cyes\u201d, or no: \u2018why\u2019"
     data = "data: {sentences: \u2018it\u2019s me\u2019}"
     (path := tmp_path / "a.yaml").write_text(f'intents: {{A: {{question: "{question}", {data}}}}}')
-    intent = load_vocabulary([path]).intents["A"]
+    intent = load_intents([path]).intents["A"]
     assert (intent.question, intent.typed) == (question, ["it\u2019s me"])
 
 
@@ -146,4 +146,4 @@ def test_the_schemas_refuse_what_the_reader_refuses(tmp_path, name, text):
     assert not validator(name).is_valid(yaml.safe_load(text))
     (path := tmp_path / "a.yaml").write_text(text)
     with pytest.raises(InputError, match=r"a\.yaml:1: "):
-        load_config(path) if name == "config" else load_vocabulary([path])
+        load_config(path) if name == "config" else load_intents([path])

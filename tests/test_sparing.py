@@ -14,15 +14,14 @@ from benchmarks.mixing import pcm, trimmed
 from tests.helpers import ROOT, spoken, write_intents
 from tests.voices import SPEECH
 from uvplugin import Recognizer, Settings
-from uvplugin.acoustic.detector import SpeechDetector
-from uvplugin.acoustic.network import PhoneModel
-from uvplugin.acoustic.sound import MIN_STEPS
+from uvplugin.acoustic.model import MIN_STEPS, PhoneModel
+from uvplugin.audio.batching import STEADY_HELD_S, Lull
 from uvplugin.audio.files import pipe_blocks
-from uvplugin.bundle import Bundle
-from uvplugin.live.ear import Ear
-from uvplugin.live.host_speech import HostSpeech
-from uvplugin.stream.lull import STEADY_HELD_S, Lull
-from uvplugin.stream.wake import WakePhrases, WakeStream
+from uvplugin.dialogue.host_speech import HostSpeech
+from uvplugin.dialogue.live_stream import LiveStream
+from uvplugin.model_bundle import ModelBundle
+from uvplugin.streaming.wake import WakePhrases, WakeStream
+from uvplugin.vad.detector import SpeechDetector
 
 WALK = trimmed(spoken("what a lovely morning it is for a walk"))
 CALL = trimmed(spoken("oh dear somebody help me i am on the floor"))
@@ -37,7 +36,7 @@ def recognizer():
 @pytest.fixture
 def lengths(monkeypatch):
     """The frames in each call of the detector and of the phone network."""
-    found = {"hear": [], "run": []}
+    found = {"detect": [], "run": []}
 
     def count(owner, name):
         method = getattr(owner, name)
@@ -48,7 +47,7 @@ def lengths(monkeypatch):
 
         monkeypatch.setattr(owner, name, counted)
 
-    count(SpeechDetector, "hear")
+    count(SpeechDetector, "detect")
     count(PhoneModel, "run")
     return found
 
@@ -72,7 +71,7 @@ def test_a_lull_loses_nothing_and_holds_little(calls):
 
 def test_a_quiet_room_is_heard_about_once_a_second(recognizer, lengths):
     assert not list(recognizer.listen(blocks(hiss(30 * 16000))))
-    assert (len(lengths["hear"]) < 60, lengths["run"]) == (True, [])
+    assert (len(lengths["detect"]) < 60, lengths["run"]) == (True, [])
 
 
 @pytest.mark.parametrize("hum", [0, 0.3])
@@ -118,20 +117,20 @@ def test_a_call_for_help_after_such_talk_is_found_on_the_whole(tmp_path, lengths
     assert lengths["run"][-1] > (len(WALK) + len(CALL)) / 160
 
 
-def test_an_ear_that_is_dropped_in_mid_speech_needs_no_collector(recognizer):
-    ear = Ear(recognizer, HostSpeech(), is_clip=True)
-    ear.accept(np.concatenate([WALK, PAUSE]))
-    parts = [weakref.ref(part) for part in (ear, ear._stream, ear._stream._endpointer)]
+def test_an_live_that_is_dropped_in_mid_speech_needs_no_collector(recognizer):
+    live = LiveStream(recognizer, HostSpeech(), is_clip=True)
+    live.accept(np.concatenate([WALK, PAUSE]))
+    parts = [weakref.ref(part) for part in (live, live._stream, live._stream._segmenter)]
     gc.disable()
     try:
-        del ear
+        del live
         assert [part() for part in parts] == [None] * 3
     finally:
         gc.enable()
 
 
 def test_a_wake_phrase_is_heard_whole_only_where_it_may_be(lengths):
-    stream = WakeStream(WakePhrases(Settings(wake="hey computer"), Bundle(), {}))
+    stream = WakeStream(WakePhrases(Settings(wake="hey computer"), ModelBundle(), {}))
     assert stream.accept(np.tile(WALK, 4)) == []
     assert np.median(lengths["run"]) == 2 * MIN_STEPS
     assert [name for name, _ in stream.accept(spoken("hey computer")[8000:])] == ["hey computer"]

@@ -13,15 +13,16 @@ import numpy as np
 import pytest
 
 from tests.helpers import write_intents
-from uvplugin import InputError, storage
-from uvplugin.cache import Cache
+from uvplugin import InputError
 from uvplugin.config.hosts import HomeAssistantSettings
 from uvplugin.grammar.home import Entity, Home, Place
 from uvplugin.hosts.home_assistant import names
-from uvplugin.live.health import Health
-from uvplugin.live.last_good import LastGood
-from uvplugin.live.recognizer import LiveRecognizer
-from uvplugin.storage import delete, read_arrays, write_whole
+from uvplugin.service.last_good import LastGood
+from uvplugin.service.reloading import ReloadingRecognizer
+from uvplugin.util import storage
+from uvplugin.util.cache import Cache
+from uvplugin.util.health import Health
+from uvplugin.util.storage import delete, read_arrays, write_whole
 
 
 @pytest.fixture(autouse=True)
@@ -68,7 +69,7 @@ def test_a_folder_that_cannot_be_synced_is_no_error_but_a_full_disk_is(tmp_path,
 
 def test_the_next_write_removes_what_a_killed_one_left(tmp_path):
     script = (
-        "import os, sys, pathlib; from uvplugin.storage import write_whole;"
+        "import os, sys, pathlib; from uvplugin.util.storage import write_whole;"
         "os.fsync = lambda _: os.kill(os.getpid(), 9); write_whole(pathlib.Path(sys.argv[1]), b'a')"
     )
     done = subprocess.run([sys.executable, "-c", script, tmp_path / "a"])
@@ -107,11 +108,11 @@ def test_a_flipped_bit_in_a_model_is_at_worst_a_message(tmp_path):
 
 def test_a_flipped_bit_never_changes_the_last_good_intents(tmp_path):
     path = write_intents(tmp_path, ["lock the door"])
-    LiveRecognizer([path], None, Health()).close()
+    ReloadingRecognizer([path], None, Health()).close()
     [kept], good = tmp_path.glob("state/*/*.json"), {path: path.read_bytes()}
     assert LastGood([path])._good == good
     assert all(LastGood([path])._good in ({}, good) for _ in flipping(kept))
-    LiveRecognizer([path], None, Health()).close()
+    ReloadingRecognizer([path], None, Health()).close()
     assert LastGood([path])._good == good
     kept.write_text(json.dumps({str(path): path.read_text()}))  # without a checksum
     assert LastGood([path])._good == good

@@ -4,21 +4,20 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.helpers import ideal_scores, write_intents
-from uvplugin.acoustic.endpointer import Utterance
-from uvplugin.acoustic.network import PhoneScores
-from uvplugin.acoustic.sound import Sound
-from uvplugin.bundle import Bundle
+from uvplugin.acoustic.scores import AcousticScores, PhoneScores
+from uvplugin.confidence.features import COMMAND_CONTEXT, N_WORD_CONTEXT, measure
+from uvplugin.confidence.ncm import TriphoneStatistics, soft_minimum
+from uvplugin.confidence.verifier import Verifier
+from uvplugin.decision.policy import decide
+from uvplugin.decision.risk import Stakes
+from uvplugin.decode.nbest import RIVAL_NATS, decode_nbest
 from uvplugin.engine import Engine
 from uvplugin.grammar.compiler import compile_grammar
 from uvplugin.grammar.intents import RISKS
-from uvplugin.grammar.loader import load_vocabulary
+from uvplugin.grammar.loader import load_intents
 from uvplugin.model import PACKAGED
-from uvplugin.ranking import RIVAL_NATS, rank
-from uvplugin.verify.bayes import Verifier
-from uvplugin.verify.decision import decide
-from uvplugin.verify.measures import CONTEXT, N_WORD_CONTEXT, measure
-from uvplugin.verify.ncm import TriphoneStatistics, soft_minimum
-from uvplugin.verify.risk import Stakes
+from uvplugin.model_bundle import ModelBundle
+from uvplugin.vad.segmenter import Segment
 
 INTENTS = """
 intents:
@@ -41,7 +40,7 @@ lists:
 @pytest.fixture(scope="module")
 def engine(tmp_path_factory):
     (path := tmp_path_factory.mktemp("verify") / "intents.yaml").write_text(INTENTS)
-    return Engine(load_vocabulary([path]), Bundle())
+    return Engine(load_intents([path]), ModelBundle())
 
 
 @pytest.mark.parametrize(
@@ -80,7 +79,7 @@ def engine(tmp_path_factory):
     ],
 )
 def test_decisions(engine, text, decision, reason, intent):
-    result = engine.judge(Sound(ideal_scores(text)), Utterance(0, 0)).result
+    result = engine.judge(AcousticScores(ideal_scores(text)), Segment(0, 0)).result
     assert (result.decision, result.reason) == (decision, reason)
     if intent:
         assert result.candidates[0].intent == intent
@@ -91,7 +90,7 @@ def test_decisions(engine, text, decision, reason, intent):
 def test_between_on_and_off_it_asks_and_names_both(engine):
     on, off = ideal_scores("turn on the fan"), ideal_scores("turn off the fan")
     both = PhoneScores(*(np.logaddexp(a, b) - np.log(2) for a, b in zip(on, off, strict=True)))
-    result = engine.judge(Sound(both), Utterance(0, 0)).result
+    result = engine.judge(AcousticScores(both), Segment(0, 0)).result
     assert (result.decision, result.reason) == ("ask", "ambiguous")
     assert {c.slots["state"] for c in result.candidates[:2]} == {"on", "off"}
 
@@ -99,20 +98,20 @@ def test_between_on_and_off_it_asks_and_names_both(engine):
 def test_each_slot_has_its_own_confidence(tmp_path):
     lists = {"state": {"values": ["on", "off"]}, "name": {"values": ["fan", "television"]}}
     engine = Engine(
-        load_vocabulary([write_intents(tmp_path, ["turn {state} the {name}"], lists=lists)]),
-        Bundle(),
+        load_intents([write_intents(tmp_path, ["turn {state} the {name}"], lists=lists)]),
+        ModelBundle(),
     )
     on, off = ideal_scores("turn on the fan"), ideal_scores("turn off the fan")
     both = PhoneScores(*(np.logaddexp(a, b) - np.log(2) for a, b in zip(on, off, strict=True)))
-    slots = engine.judge(Sound(both), Utterance(0, 0)).result.slot_confidence
+    slots = engine.judge(AcousticScores(both), Segment(0, 0)).result.slot_confidence
     assert slots["state"] < 0.7 < 0.9 < slots["name"] <= 1
 
 
 def test_a_word_cut_from_running_talk_is_less_of_a_command(tmp_path):
-    engine = Engine(load_vocabulary([write_intents(tmp_path, ["stop"])]), Bundle())
+    engine = Engine(load_intents([write_intents(tmp_path, ["stop"])]), ModelBundle())
     alone = ideal_scores("stop")
     results = [
-        engine.judge(Sound(s), Utterance(0, 0)).result
+        engine.judge(AcousticScores(s), Segment(0, 0)).result
         for s in (alone, alone._replace(edges=-alone.edges))
     ]
     assert results[0].measures["log_odds"] > results[1].measures["log_odds"] + 1
@@ -120,21 +119,21 @@ def test_a_word_cut_from_running_talk_is_less_of_a_command(tmp_path):
 
 @pytest.mark.parametrize("cut", [{"cut_start": True}, {"cut_end": True}])
 def test_words_at_a_cut_in_long_talk_are_no_command(engine, cut):
-    verdict = engine.judge(Sound(ideal_scores("turn on the fan")), Utterance(0, 0, **cut))
-    assert verdict.result.decision == "reject"
+    recognition = engine.judge(
+        AcousticScores(ideal_scores("turn on the fan")), Segment(0, 0, **cut)
+    )
+    assert recognition.result.decision == "reject"
 
 
 def test_the_papers_three_measures(tmp_path):
     lists = {"x": {"values": ["cat", "cap"]}}
-    grammar = compile_grammar(load_vocabulary([write_intents(tmp_path, ["{x}"], lists=lists)]))
+    grammar = compile_grammar(load_intents([write_intents(tmp_path, ["{x}"], lists=lists)]))
     scores = ideal_scores("cat")
-    measures = measure(scores, rank(grammar, scores).hypotheses)
-    shortfalls = np.array([0, 13, RIVAL_NATS, RIVAL_NATS])  # cat, cap, and two fillers
-    np.testing.assert_allclose(measures.ranks.garbage, -shortfalls / 3, atol=1e-3)
-    np.testing.assert_allclose(
-        measures.ranks.naverage, (shortfalls.mean() - shortfalls) / 3, atol=1e-3
-    )
-    np.testing.assert_allclose(measures.ranks.nbest, shortfalls / shortfalls.sum(), atol=1e-3)
+    measures = measure(scores, decode_nbest(grammar, scores).hypotheses)
+    gaps = np.array([0, 13, RIVAL_NATS, RIVAL_NATS])  # cat, cap, and two fillers
+    np.testing.assert_allclose(measures.ranks.garbage, -gaps / 3, atol=1e-3)
+    np.testing.assert_allclose(measures.ranks.naverage, (gaps.mean() - gaps) / 3, atol=1e-3)
+    np.testing.assert_allclose(measures.ranks.nbest, gaps / gaps.sum(), atol=1e-3)
     assert measures.span == (10, 22)
 
 
@@ -153,7 +152,7 @@ def test_worse_evidence_never_raises_confidence(data):
     words = np.array(data.draw(st.lists(st.floats(-5, 5), min_size=39, max_size=39))).reshape(3, 13)
     worse_words = words - data.draw(st.floats(0, 100)) * (np.arange(13) >= N_WORD_CONTEXT)
     worse = {
-        name: value - (0 if name in CONTEXT else data.draw(st.floats(0, 100)))
+        name: value - (0 if name in COMMAND_CONTEXT else data.draw(st.floats(0, 100)))
         for name, value in evidence.items()
     }
     gain = np.subtract(verifier.log_odds(worse, worse_words), verifier.log_odds(evidence, words))

@@ -17,11 +17,12 @@ from pocketsphinx import Decoder
 
 from training import store
 from training.corpora import READERS, RESERVED_WORDS, UNTOLD, Recording, words_of
-from uvplugin.acoustic.features import log_mel
-from uvplugin.acoustic.network import BOUNDARY, STRIDE, PhoneModel, PhoneScores
+from uvplugin.acoustic.features import STRIDE, log_mel
+from uvplugin.acoustic.model import PhoneModel
 from uvplugin.acoustic.phones import NO_PHONE, PHONE_IDS, PHONES, Pronunciation
+from uvplugin.acoustic.scores import BOUNDARY, PhoneScores
 from uvplugin.audio.files import read_audio
-from uvplugin.grammar.dictionary import Dictionary
+from uvplugin.lexicon.dictionary import Dictionary
 from uvplugin.search.alignment import align
 
 CHUNK_FRAMES = 700  # the network is trained on lengths like this

@@ -9,10 +9,10 @@ from numpy.random import Generator
 from scipy import fft, signal
 
 from training.store import Utterance
-from uvplugin.acoustic.detector import VOICE_BANDS
 from uvplugin.acoustic.features import N_MELS, POWER_FLOOR, Frames
 from uvplugin.audio import SAMPLE_RATE, Samples
 from uvplugin.audio.files import read_audio
+from uvplugin.vad.detector import VOICE_BANDS
 
 N_ROOMS = 60
 

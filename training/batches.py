@@ -13,8 +13,7 @@ from torch.utils import data
 
 from training.examples import Examples
 from training.store import Utterance
-from uvplugin.acoustic.features import N_MELS
-from uvplugin.acoustic.network import STRIDE
+from uvplugin.acoustic.features import N_MELS, STRIDE
 
 # In frames, with how often each is drawn. They are few, so that kernels are reused.
 LENGTHS = {

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from training.corpora import NEVER_ALONE
 from training.store import TICK_SAMPLES, Utterance, Word
 from uvplugin.acoustic.features import Frames
-from uvplugin.acoustic.network import BOUNDARY, CLOSES, N_EDGES, OPENS
 from uvplugin.acoustic.phones import PHONE_IDS
+from uvplugin.acoustic.scores import BOUNDARY, CLOSES, N_EDGES, OPENS
 from uvplugin.audio import Samples
 
 FUNCTION_WORDS = {"a", "an", "the", "of", "to", "and", "that", "then", "they", "i", "was", "but"}
@@ -24,7 +24,7 @@ class Cut(NamedTuple):
     samples: Samples
     words: list[Word]
     ticks: NDArray[np.int64]  # the phone at each tick
-    edges: Frames  # [tick, edge]: 1, 0 or UNKNOWN; see uvplugin.acoustic.network
+    edges: Frames  # [tick, edge]: 1, 0 or UNKNOWN; see uvplugin.acoustic.scores
 
     @classmethod
     def silence(cls, n_ticks: int) -> "Cut":

@@ -18,12 +18,12 @@ def main() -> None:
     parser.add_argument("networks", nargs="+", metavar="ENCODER=FILE", help=MEAN_HELP)
     args = parser.parse_args()
     args.out.parent.mkdir(parents=True, exist_ok=True)
-    networks = list(map(network_from, args.networks))
-    for weights in zip(*(network.parameters() for network in networks), strict=True):
+    acoustic_model = list(map(network_from, args.acoustic_model))
+    for weights in zip(*(network.parameters() for network in acoustic_model), strict=True):
         weights[0].data = torch.stack(weights).mean(0)
     example = {"log_mels": torch.zeros(1, 200, N_MELS)}
     outputs = ["ctc", "frames", "edges", "hidden"]
-    onnx_files.export(networks[0], example, outputs, args.out, int8=True)
+    onnx_files.export(acoustic_model[0], example, outputs, args.out, int8=True)
 
 
 if __name__ == "__main__":

@@ -13,18 +13,18 @@ from training.augment import Augmenter
 from training.corpora import RESERVED_WORDS, is_held_out
 from training.cuts import cut
 from training.store import Utterance
-from uvplugin.acoustic.endpointer import Endpointer
-from uvplugin.acoustic.sound import Sound
+from uvplugin.acoustic.scores import AcousticScores
 from uvplugin.audio import SAMPLE_RATE, Samples
-from uvplugin.bundle import Bundle
+from uvplugin.confidence.enrolled.commands import EnrolledCommands
+from uvplugin.decision.bank import Bank, packed
+from uvplugin.decision.thresholds import BRIEF_PHONES, NEAR_LOG_ODDS
 from uvplugin.engine import Engine
-from uvplugin.grammar.loader import read_vocabulary
-from uvplugin.storage import wav_bytes
-from uvplugin.stream.patience import OTHER_STEPS, PIECE_STEPS
-from uvplugin.verify.bank import Bank, packed
-from uvplugin.verify.budget import BRIEF_PHONES, NEAR_LOG_ODDS
-from uvplugin.voice.recorded import RecordedCommands
-from uvplugin.yamlnode import data_node
+from uvplugin.grammar.loader import read_intents
+from uvplugin.model_bundle import ModelBundle
+from uvplugin.streaming.endpoint import OTHER_STEPS, PIECE_STEPS
+from uvplugin.util.storage import wav_bytes
+from uvplugin.vad.segmenter import Segmenter
+from uvplugin.yaml_schema.node import data_node
 
 CORPORA = ("common_voice", "librispeech")
 # An hour of talk is taken to hold its sentences, and so many scraps of it and lone words besides.
@@ -71,21 +71,21 @@ def _whole(utterance: Utterance) -> Samples:
     return utterance.samples(0, len(utterance.pcm))
 
 
-def sounds(bundle: Bundle, samples: Samples) -> Iterator[Sound]:
+def sounds(bundle: ModelBundle, samples: Samples) -> Iterator[AcousticScores]:
     """Cut into utterances as other speech is."""
-    endpointer = Endpointer(bundle.detector)
-    for utterance in endpointer.steps(samples):
-        is_long = endpointer.n_steps - utterance.first_step >= PIECE_STEPS
-        if is_long or endpointer.pause_steps >= OTHER_STEPS:
-            yield bundle.networks.hear(endpointer.log_mels())
-            endpointer.close()
-    if endpointer.utterance:
-        yield bundle.networks.hear(endpointer.log_mels())
+    segmenter = Segmenter(bundle.detector)
+    for utterance in segmenter.steps(samples):
+        is_long = segmenter.n_steps - utterance.first_step >= PIECE_STEPS
+        if is_long or segmenter.pause_steps >= OTHER_STEPS:
+            yield bundle.acoustic_model.score(segmenter.log_mels())
+            segmenter.close()
+    if segmenter.utterance:
+        yield bundle.acoustic_model.score(segmenter.log_mels())
 
 
 def typical_recordings(
-    rng: Generator, bundle: Bundle, speakers: Sequence[Sequence[repeats.Speaker]]
-) -> RecordedCommands:
+    rng: Generator, bundle: ModelBundle, speakers: Sequence[Sequence[repeats.Speaker]]
+) -> EnrolledCommands:
     """As many of each language. They are urgent, so that they are spotted too."""
     intents = {}
     with tempfile.TemporaryDirectory() as folder:
@@ -97,7 +97,7 @@ def typical_recordings(
                 path.write_bytes(wav_bytes(np.pad(repeats.samples_of(source), 3200)))
             takes = {"recordings": list(map(str, paths))}
             intents[f"Phrase{number}"] = {"urgent": True, "data": [takes]}
-        vocabulary = read_vocabulary([data_node(folder, {"intents": intents})], None, ())
+        vocabulary = read_intents([data_node(folder, {"intents": intents})], None, ())
         recorded = Engine(vocabulary, bundle).recorded
     assert recorded is not None
     return recorded
@@ -111,7 +111,7 @@ def main() -> None:
     parser.add_argument("model", type=Path, help="a folder with both networks and both verifiers")
     parser.add_argument("--hours", type=float, default=1.2, help="of sentences")
     args = parser.parse_args()
-    rng, bundle = np.random.default_rng(0), Bundle(args.model)
+    rng, bundle = np.random.default_rng(0), ModelBundle(args.model)
     held_out = [u for u in store.read(args.store) if is_held_out(u.speaker)]
     # Shorter ones are mostly scraps that the aligner split off.
     talk = [u for u in held_out if u.corpus in CORPORA and len(u.words) >= MIN_WORDS]
@@ -135,8 +135,8 @@ def main() -> None:
                 # A sentence's stray word is one of the lone words: too rare to rate by itself.
                 is_lone = is_sentence and len(sound.phones.spikes()) <= BRIEF_PHONES
                 rates.append(WORDS_AN_HOUR / N_WORDS if is_lone else rate)
-                beliefs = recorded.spot_urgent(sound) if is_sentence else recorded.whole(sound)
-                found = [(best.log_odds, rates[-1] / N_PHRASES) for best in beliefs[:1]]
+                hypotheses = recorded.spot_urgent(sound) if is_sentence else recorded.whole(sound)
+                found = [(best.log_odds, rates[-1] / N_PHRASES) for best in hypotheses[:1]]
                 (spots if is_sentence else whole).extend(found)
         counts.append(len(clips))
     tails = (

@@ -8,8 +8,8 @@ import numpy as np
 from training import store
 from training.corpora import is_held_out
 from training.examples import Examples
-from uvplugin.acoustic.imagined import FILE_NAME
-from uvplugin.acoustic.network import PhoneModel
+from uvplugin.acoustic.confusions import CONFUSIONS_FILE
+from uvplugin.acoustic.model import PhoneModel
 from uvplugin.acoustic.phones import NO_PHONE, PHONES
 from uvplugin.search.alignment import align
 
@@ -38,7 +38,7 @@ def main() -> None:
             else:
                 counts[phone] += heard[heard[:, phone].argmax()]
     heard_as = counts / counts.sum(axis=1, keepdims=True)
-    np.savez_compressed(args.model / FILE_NAME, heard_as=heard_as.astype(np.float32))
+    np.savez_compressed(args.model / CONFUSIONS_FILE, heard_as=heard_as.astype(np.float32))
 
 
 if __name__ == "__main__":

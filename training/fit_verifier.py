@@ -18,13 +18,14 @@ from torch.nn import functional
 from training import onnx_files, store, trials
 from training.corpora import is_held_out
 from training.verifier_network import VerifierNetwork
+from uvplugin.acoustic.features import Vector
 from uvplugin.acoustic.phones import PHONES
-from uvplugin.ranking import rank
-from uvplugin.verify.bayes import NETWORK_FILE, STATISTICS_FILE
-from uvplugin.verify.budget import BRIEF_PHONES
-from uvplugin.verify.decision import is_worth_acting
-from uvplugin.verify.measures import CONTEXT, N_WORD_CONTEXT, Measures, measure
-from uvplugin.verify.ncm import Triphones, TriphoneStatistics, Vector, triphones
+from uvplugin.confidence.features import COMMAND_CONTEXT, N_WORD_CONTEXT, Measures, measure
+from uvplugin.confidence.ncm import Triphones, TriphoneStatistics, triphones
+from uvplugin.confidence.verifier import NETWORK_FILE, STATISTICS_FILE
+from uvplugin.decision.policy import is_worth_acting
+from uvplugin.decision.thresholds import BRIEF_PHONES
+from uvplugin.decode.nbest import decode_nbest
 
 # For each kind of utterance: how often it is expected for each command, and the alternative that
 # holds when the best path is not what was meant.
@@ -76,7 +77,7 @@ def outcomes(args: argparse.Namespace, worker: int) -> list[Outcome]:
     for _ in range(args.samples // args.workers):
         form, words, scores, speaker = sampler.draw()
         for kind, grammar, meant in vocabularies.trials(form, words):
-            ranked = rank(grammar, scores).hypotheses if len(scores.spikes()) else []
+            ranked = decode_nbest(grammar, scores).hypotheses if len(scores.spikes()) else []
             names = [hypothesis.command.intent.name for hypothesis in ranked]
             is_right = names[:1] == [meant]
             truth = 0 if is_right else OTHER_COMMAND if meant in names else PRIORS[kind][1]
@@ -141,7 +142,7 @@ def logits(network: VerifierNetwork, table: Table) -> Tensor:
 def fit(table: Table) -> VerifierNetwork:
     torch.manual_seed(0)
     words = table.words[table.is_word]
-    network = VerifierNetwork(table.evidence, len(CONTEXT), words, N_WORD_CONTEXT)
+    network = VerifierNetwork(table.evidence, len(COMMAND_CONTEXT), words, N_WORD_CONTEXT)
     optimiser = torch.optim.Adam(network.parameters())
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 0.02, N_STEPS, pct_start=0.1)
     weights = [weight for weight in network.parameters() if weight.ndim == 2]

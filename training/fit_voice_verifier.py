@@ -15,11 +15,11 @@ from training import repeats, store
 from training.corpora import is_held_out
 from training.voice_trials import Trial, Trials
 from training.weights import fit_weights
-from uvplugin.verify.bayes import Verifier
-from uvplugin.verify.beliefs import of_all
-from uvplugin.verify.ncm import Vector
-from uvplugin.voice.measures import CONTEXT, Component, evidence
-from uvplugin.voice.verifier import VoiceVerifier
+from uvplugin.acoustic.features import Vector
+from uvplugin.confidence.enrolled.features import PHRASE_CONTEXT, TakeStatistics, evidence
+from uvplugin.confidence.enrolled.verifier import VoiceVerifier
+from uvplugin.confidence.posterior import joint_log_odds
+from uvplugin.confidence.verifier import Verifier
 
 # For each kind of utterance: how often it is expected for each command, and the alternative that
 # holds when the best match is not what was said.
@@ -66,7 +66,9 @@ def run_trials(args: argparse.Namespace, worker: int) -> list[Trial]:
 def outcomes(trials: Sequence[Trial], model: Path) -> list[Outcome]:
     statistics = Verifier(model).statistics
     return [
-        Outcome(kind, is_right, word and heard and evidence(Component.of(word), heard, statistics))
+        Outcome(
+            kind, is_right, word and heard and evidence(TakeStatistics.of(word), heard, statistics)
+        )
         for kind, word, heard, is_right in trials
     ]
 
@@ -78,7 +80,7 @@ def _weights(
     found = [(r, [r.evidence[n] for n in names]) for r in results if r.evidence and r.kind in kinds]
     n_commands = counts[next(iter(kinds))]
     weights, offsets = fit_weights(
-        [name in CONTEXT for name in names],
+        [name in PHRASE_CONTEXT for name in names],
         np.array([values for _, values in found]),
         np.array([0 if r.is_right else kinds[r.kind][1] for r, _ in found]),
         np.array([kinds[r.kind][0] * n_commands / counts[r.kind] for r, _ in found]),
@@ -132,7 +134,7 @@ def main() -> None:
             r.is_right
             for r in same
             if r.evidence
-            and of_all(
+            and joint_log_odds(
                 verifier.log_odds(r.evidence, kind in INSIDE), verifier.whole_log_odds(r.evidence)
             )
             > 0

@@ -7,8 +7,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from uvplugin.acoustic.features import N_MELS
-from uvplugin.acoustic.network import N_EDGES
 from uvplugin.acoustic.phones import PHONES
+from uvplugin.acoustic.scores import N_EDGES
 
 HEAD_WIDTH, MAX_FRAMES, REACH = 64, 1500, 4
 LN_10 = 2.302585

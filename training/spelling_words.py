@@ -6,7 +6,7 @@ import zlib
 import numpy as np
 
 from uvplugin.acoustic.phones import PHONE_IDS, Pronunciation
-from uvplugin.grammar.spelling import Speller
+from uvplugin.lexicon.g2p import G2P
 from uvplugin.model import PACKAGED
 
 
@@ -23,7 +23,7 @@ def split_dictionary() -> tuple[list[tuple[str, Pronunciation]], dict[str, list[
     return training, held_out
 
 
-def phone_errors(speller: Speller, words: dict[str, list[Pronunciation]]) -> float:
+def phone_errors(speller: G2P, words: dict[str, list[Pronunciation]]) -> float:
     """Of its first guess, against the closest of each word's pronunciations."""
     errors = [
         min((edit_distance(speller.guess(word)[0], known), len(known)) for known in variants)

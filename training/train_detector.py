@@ -11,9 +11,8 @@ from torch.nn import functional
 from training import onnx_files, store
 from training.corpora import is_held_out
 from training.examples import Examples
-from uvplugin.acoustic.detector import DELAY_STEPS, N_STATE
-from uvplugin.acoustic.features import N_MELS, POWER_FLOOR
-from uvplugin.acoustic.network import STRIDE
+from uvplugin.acoustic.features import N_MELS, POWER_FLOOR, STRIDE
+from uvplugin.vad.detector import DELAY_STEPS, N_STATE
 
 N_FRAMES, N_STREAMS = 600, 48
 

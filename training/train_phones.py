@@ -110,7 +110,7 @@ def main() -> None:
     torch.manual_seed(args.seed)
     torch.backends.cudnn.enabled = False  # it plans each new length for seconds, and gains nothing
     teacher_width = ENCODERS[args.teacher.partition("=")[0]].width if args.teacher else 0
-    widest = max(ENCODERS[name.partition("=")[0]].width for name in args.networks)
+    widest = max(ENCODERS[name.partition("=")[0]].width for name in args.acoustic_model)
     is_outgrown = teacher_width < widest
 
     utterances = store.read(args.store, with_untranscribed=not is_outgrown)
@@ -121,7 +121,7 @@ def main() -> None:
     loader = iter(DataLoader(batches, None, num_workers=n_workers, pin_memory=DEVICE == "cuda"))
     held_out = Batches(others, args.noise, args.batch_seconds / 5, 0.75, 0)
     checks = [batch.to(DEVICE) for batch in itertools.islice(iter(held_out), 30)]
-    students = [Student(argument, args.dropout) for argument in args.networks]
+    students = [Student(argument, args.dropout) for argument in args.acoustic_model]
     teacher = network_from(args.teacher).to(DEVICE).eval() if args.teacher else None
     if teacher:
         print(f"teacher: {held_out_loss(teacher, checks)}", flush=True)

@@ -13,7 +13,7 @@ from torch.nn import functional
 from training import onnx_files
 from training.spelling_words import phone_errors, split_dictionary
 from uvplugin.acoustic.phones import PHONES
-from uvplugin.grammar.spelling import LETTERS, Speller, letter_ids
+from uvplugin.lexicon.g2p import G2P, LETTERS, letter_ids
 
 WIDTH, BATCH = 192, 128
 
@@ -69,7 +69,7 @@ def main() -> None:
     example = {"letters": torch.zeros(1, 8, dtype=torch.long)}
     onnx_files.export(network, example, ["ctc"], args.model / "spelling.onnx", int8=True)
 
-    share = phone_errors(Speller(args.model), held_out)
+    share = phone_errors(G2P(args.model), held_out)
     print(f"{share:.1%} phone errors on {len(held_out)} held-out words")
 
 

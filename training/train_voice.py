@@ -20,9 +20,9 @@ from training.network import fast_arithmetic
 from training.voice_examples import EDGE, Batches, Take
 from training.voice_network import N_BINS, N_DIRECTIONS, N_HIDDEN, N_REDUCED, N_SOUNDS, VoiceNetwork
 from uvplugin.acoustic.features import N_MELS
-from uvplugin.acoustic.network import PhoneModel
-from uvplugin.acoustic.sound import SHARPNESS
-from uvplugin.voice.word import STEPS_A_STATE
+from uvplugin.acoustic.model import PhoneModel
+from uvplugin.acoustic.scores import SHARPNESS
+from uvplugin.enrolled.word import STEPS_A_STATE
 
 N_ANALYSED = 40  # batches for the discriminant analysis
 N_CARRIED = 16

@@ -13,16 +13,16 @@ from training.corpora import RESERVED_WORDS
 from training.cuts import breaks, cut, fragment, trail_off
 from training.store import TICK_SAMPLES, Utterance
 from uvplugin.acoustic.features import log_mel
-from uvplugin.acoustic.network import PhoneScores
-from uvplugin.acoustic.sound import Networks
+from uvplugin.acoustic.model import AcousticModel
+from uvplugin.acoustic.scores import PhoneScores
 from uvplugin.audio import SAMPLE_RATE, Samples
+from uvplugin.confidence.features import MINOR_WORDS
 from uvplugin.grammar.compiler import compile_grammar
 from uvplugin.grammar.grammar import Grammar
-from uvplugin.grammar.intents import Block, Intent, Scope, Vocabulary
+from uvplugin.grammar.intents import Block, Intent, IntentSet, Scope
 from uvplugin.grammar.lists import read_literal
-from uvplugin.grammar.loader import read_vocabulary
-from uvplugin.verify.measures import MINOR_WORDS
-from uvplugin.yamlnode import data_node
+from uvplugin.grammar.loader import read_intents
+from uvplugin.yaml_schema.node import data_node
 
 SHARES = {
     "common_voice": 30,
@@ -79,7 +79,7 @@ class Sampler:
         self._rng = rng
         self._spans = spans(utterances)
         self._augmenter = Augmenter(rng, noise, utterances)
-        self._networks = Networks(model)
+        self._acoustic_model = AcousticModel(model)
 
     def draw(self) -> Sample:
         rng, augmenter = self._rng, self._augmenter
@@ -104,7 +104,7 @@ class Sampler:
         log_mels, pace = log_mel(heard), np.exp(rng.normal(0.1 * (len(said) > 4), 0.1))
         log_mels = interpolate(log_mels, np.arange(0, len(log_mels), pace))
         log_mels = augmenter.colour(log_mels) if rng.random() < 0.6 else log_mels
-        scores = self._networks.hear(log_mels, with_voice=False).phones
+        scores = self._acoustic_model.score(log_mels, with_voice=False).phones
         return Sample(form, said, scores, utterance.speaker)
 
     def _span(self, is_alone: bool) -> Span:
@@ -141,7 +141,7 @@ def grammar_of(sentences: Sequence[str]) -> Grammar:
         Block(Intent(text), [read_literal(data_node("trial", text))], {}, Scope())
         for text in dict.fromkeys(sentences)
     ]
-    return compile_grammar(Vocabulary(blocks=blocks))
+    return compile_grammar(IntentSet(blocks=blocks))
 
 
 class Vocabularies:
@@ -207,7 +207,7 @@ class Vocabularies:
             "lists": lists,
         }
         content |= {"skip_words": ["please", "can you"]}
-        return compile_grammar(read_vocabulary([data_node("trial", content)]))
+        return compile_grammar(read_intents([data_node("trial", content)]))
 
     @staticmethod
     def _keys(phones: tuple[str, ...]) -> list[tuple[str, ...]]:

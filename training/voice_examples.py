@@ -12,8 +12,8 @@ from training import intonation, repeats, store
 from training.augment import Augmenter, interpolate
 from training.corpora import is_held_out
 from training.voice_network import standardised_layers
-from uvplugin.acoustic.features import HOP_SAMPLES, Frames, log_mel
-from uvplugin.acoustic.network import STRIDE, PhoneModel
+from uvplugin.acoustic.features import HOP_SAMPLES, STRIDE, Frames, log_mel
+from uvplugin.acoustic.model import PhoneModel
 from uvplugin.acoustic.speech_span import levels, speech_parts
 from uvplugin.audio import SAMPLE_RATE, Samples
 from uvplugin.search.whole_words import align_states

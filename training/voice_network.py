@@ -5,9 +5,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from training.network import N_LAYERS, WIDTH, normalised
-from uvplugin.acoustic.features import N_MELS, Frames
-from uvplugin.acoustic.network import STRIDE
-from uvplugin.acoustic.sound import SHARPNESS
+from uvplugin.acoustic.features import N_MELS, STRIDE, Frames
+from uvplugin.acoustic.scores import SHARPNESS
 
 N_HIDDEN = (N_LAYERS + 1) * WIDTH
 N_REDUCED, N_DIRECTIONS, N_SOUNDS = 320, 128, 256

@@ -14,17 +14,17 @@ from training.augment import Augmenter, interpolate
 from training.cuts import FADE, cut, random_span
 from training.repeats import Source, Speaker
 from training.store import Utterance
-from uvplugin.acoustic.detector import SpeechDetector
-from uvplugin.acoustic.features import HOP_SAMPLES, log_mel
-from uvplugin.acoustic.network import STRIDE
-from uvplugin.acoustic.sound import Networks, Sound
+from uvplugin.acoustic.features import HOP_SAMPLES, STRIDE, log_mel
+from uvplugin.acoustic.model import AcousticModel
+from uvplugin.acoustic.scores import AcousticScores
 from uvplugin.audio import Samples
+from uvplugin.confidence.enrolled.features import AlignedMatch, aligned_match
+from uvplugin.decode.whole_words import SPOT_STRAY_NATS, Matcher
+from uvplugin.enrolled.takes import TakeReader
+from uvplugin.enrolled.training import train_word
+from uvplugin.enrolled.word import MARGIN_STEPS, Word
 from uvplugin.errors import InputError
-from uvplugin.voice.learning import learn
-from uvplugin.voice.matching import SPOT_STRAY_NATS, Matcher
-from uvplugin.voice.measures import Hearing, hearing
-from uvplugin.voice.takes import TakeReader
-from uvplugin.voice.word import MARGIN_STEPS, Word
+from uvplugin.vad.detector import SpeechDetector
 
 STEP_SAMPLES = STRIDE * HOP_SAMPLES
 TUNE_SEMITONES = 2.5  # a new tune must be this far from the old one, on average
@@ -38,7 +38,7 @@ Phrase = tuple[str, ...]
 class Trial(NamedTuple):
     kind: str  # see PRIORS in fit_voice_verifier.py
     word: Word | None  # the best match; None if there was none
-    heard: Hearing | None
+    heard: AlignedMatch | None
     is_right: bool
 
 
@@ -49,8 +49,8 @@ class Trials:
         self._rng = rng
         self._utterances = utterances
         self._augmenter = Augmenter(rng, noise, utterances)
-        self._networks = Networks(model)
-        self._reader = TakeReader(self._networks, SpeechDetector())
+        self._acoustic_model = AcousticModel(model)
+        self._reader = TakeReader(self._acoustic_model, SpeechDetector())
 
     def of(self, speaker: Speaker) -> Iterator[Trial]:
         """One vocabulary's."""
@@ -72,13 +72,13 @@ class Trials:
             with contextlib.suppress(InputError):
                 said = [self._say(phrase, take) for take in range(n_takes)]
                 said = [self._augmenter.damage(s, harshness) if harshness else s for s in said]
-                words[phrase] = learn([self._reader.analyse(s, "") for s in said])
+                words[phrase] = train_word([self._reader.analyse(s, "") for s in said])
         if not words:
             return
         self._words, self._matcher = words, Matcher(list(words.values()), range(len(words)))
         for phrase in words:
             for kind, samples in self._utterances_around(phrase):
-                yield self._trial(kind, self._hear(samples), phrase if kind == "command" else None)
+                yield self._trial(kind, self._score(samples), phrase if kind == "command" else None)
             yield from self._inside_sentences(phrase)
 
     def _any_word(self) -> str:
@@ -177,7 +177,7 @@ class Trials:
                     )
         return None
 
-    def _hear(self, samples: Samples, keep_time: bool = False) -> Sound:
+    def _score(self, samples: Samples, keep_time: bool = False) -> AcousticScores:
         """On another day, or in another place, some of the time."""
         rng = self._rng
         if rng.random() < 0.3:
@@ -193,14 +193,16 @@ class Trials:
             )
         if rng.random() < 0.3:
             log_mels = self._augmenter.colour(log_mels)
-        return self._networks.hear(log_mels)
+        return self._acoustic_model.score(log_mels)
 
-    def _trial(self, kind: str, sound: Sound, truth: Phrase | None, *stray_nats: float) -> Trial:
+    def _trial(
+        self, kind: str, sound: AcousticScores, truth: Phrase | None, *stray_nats: float
+    ) -> Trial:
         assert sound.voice is not None
         if not (matches := self._matcher.ranked(sound.voice, *stray_nats)[0]):
             return Trial(kind, None, None, False)
         phrase, word = list(self._words.items())[matches[0].word]
-        heard = hearing(sound, word, matches, 0)
+        heard = aligned_match(sound, word, matches, 0)
         return Trial(kind, word, heard, phrase == truth)
 
     def _closest(self, word: str) -> list[str]:
@@ -213,7 +215,7 @@ class Trials:
         """What the spotter finds where the phrase, or another word, stands among other words."""
         for said in (phrase, ((self._closest(phrase[0]) or [self._other_word()])[0],)):
             samples, centre = self._sentence(said)
-            sound = self._hear(np.pad(samples, 2400), keep_time=True)
+            sound = self._score(np.pad(samples, 2400), keep_time=True)
             assert sound.voice is not None
             step = (centre + 2400) // STEP_SAMPLES - sound.first_step
             for start, end in self._matcher.spans(sound.voice):

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import minimize
 
-from uvplugin.verify.ncm import Vector
+from uvplugin.acoustic.features import Vector
 
 
 def log_posteriors(log_odds: Vector) -> Vector:

@@ -5,12 +5,12 @@ import os
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from uvplugin.corrections import Correction
+    from uvplugin.adaptation.corrections import Correction
     from uvplugin.errors import InputError
     from uvplugin.recognizer import Recognizer
     from uvplugin.result import Candidate, Result
     from uvplugin.settings import Settings
-    from uvplugin.stream.results import Stream
+    from uvplugin.streaming.stream import Stream
 
 __all__ = ["Candidate", "Correction", "InputError", "Recognizer", "Result", "Settings", "Stream"]
 
@@ -20,12 +20,12 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 # Loaded on first use, so that the program can set up its process before numpy starts.
 _HOMES = {
     "Candidate": "result",
-    "Correction": "corrections",
+    "Correction": "adaptation.corrections",
     "InputError": "errors",
     "Recognizer": "recognizer",
     "Result": "result",
     "Settings": "settings",
-    "Stream": "stream.results",
+    "Stream": "streaming.stream",
 }
 
 

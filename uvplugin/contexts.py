@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from uvplugin.grammar.intents import DEFAULT_GROUP, Intent
-from uvplugin.yamlnode import one_of
+from uvplugin.yaml_schema.node import one_of
 
 _FORM = "expected 'enable', 'disable' or 'only' with group names, and 'seconds' beside 'only'"
 

@@ -48,7 +48,7 @@ class SeveralErrors(InputError):
         return self._errors
 
 
-class Mistakes:
+class ErrorCollector:
     """Gathers errors, so that one run reports them all."""
 
     def __init__(self) -> None:

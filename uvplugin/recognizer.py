@@ -8,14 +8,9 @@ from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from uvplugin.acoustic.network import STEP_S
-from uvplugin.acoustic.sound import Sound
-from uvplugin.audio import SAMPLE_RATE
-from uvplugin.audio.convert import Audio, converted
-from uvplugin.audio.files import file_blocks
-from uvplugin.bundle import Bundle
-from uvplugin.contexts import Contexts
-from uvplugin.corrections import (
+from uvplugin.acoustic.features import STEP_S
+from uvplugin.acoustic.scores import AcousticScores
+from uvplugin.adaptation.corrections import (
     MAX_CORRECTIONS,
     Correction,
     checked,
@@ -23,24 +18,29 @@ from uvplugin.corrections import (
     undo_correction,
     write_correction,
 )
+from uvplugin.adaptation.excerpt import between, excerpt
+from uvplugin.audio import SAMPLE_RATE
+from uvplugin.audio.convert import Audio, converted
+from uvplugin.audio.files import file_blocks
+from uvplugin.contexts import Contexts
+from uvplugin.decision.recognition import Recognition, contenders, most_important
 from uvplugin.engine import Engine
+from uvplugin.enrolled.takes import SilenceError
 from uvplugin.errors import InputError
-from uvplugin.excerpt import between, excerpt
 from uvplugin.grammar.answers import answers
-from uvplugin.grammar.intents import Vocabulary
-from uvplugin.grammar.loader import Assist, load_vocabulary
+from uvplugin.grammar.intents import IntentSet
+from uvplugin.grammar.label import Label
+from uvplugin.grammar.loader import Assist, load_intents
 from uvplugin.grammar.recordings import sparing_takes
+from uvplugin.model_bundle import ModelBundle
 from uvplugin.result import Result
 from uvplugin.settings import Settings
-from uvplugin.stream.hearer import Setup
-from uvplugin.stream.patience import Patience
-from uvplugin.stream.results import Stream
-from uvplugin.stream.verdicts import Verdicts
-from uvplugin.stream.wake import WakePhrases
-from uvplugin.verdict import Verdict, contenders, foremost
-from uvplugin.verify.label import Label
-from uvplugin.voice.takes import SilenceError
-from uvplugin.yamlnode import one_of
+from uvplugin.streaming.endpoint import EndpointRules
+from uvplugin.streaming.recognizer import OnlineRecognizer
+from uvplugin.streaming.segment_decoder import RecognizerState
+from uvplugin.streaming.stream import Stream
+from uvplugin.streaming.wake import WakePhrases
+from uvplugin.yaml_schema.node import one_of
 
 AnyPath = str | os.PathLike[str]
 
@@ -67,9 +67,9 @@ class Recognizer:
         paths = [intents] if isinstance(intents, str | os.PathLike) else intents
         self._paths = list(map(Path, paths))
         self._assist = assist
-        self._bundle = Bundle(Path(model) if model else None)
+        self._bundle = ModelBundle(Path(model) if model else None)
         self._changing = threading.RLock()
-        self._sounds: dict[Path, Sound] = {}
+        self._sounds: dict[Path, AcousticScores] = {}
         self._settings = settings or Settings()
         self._logs_notes = logs_notes
         self._noted: list[str] = []
@@ -83,33 +83,33 @@ class Recognizer:
 
     @property
     def intents(self) -> frozenset[str]:
-        return frozenset(self.engine.vocabulary.intents)
+        return frozenset(self.engine.intent_set.intents)
 
     @property
     def urgent_intents(self) -> frozenset[str]:
-        return frozenset(n for n, i in self.engine.vocabulary.intents.items() if i.urgent)
+        return frozenset(n for n, i in self.engine.intent_set.intents.items() if i.urgent)
 
     def reload(self) -> None:
         """Read the files again. Open streams go on with them; after an error, with the old ones."""
         with self._changing:
             engine = self._load()
-            engine.vocabulary.notes += self._teach(engine)
-            for note in engine.vocabulary.notes:
+            engine.intent_set.notes += self._teach(engine)
+            for note in engine.intent_set.notes:
                 if self._logs_notes and note not in self._noted:
                     log.warning("%s", note)
-            self._noted = engine.vocabulary.notes
+            self._noted = engine.intent_set.notes
             setup = self._setup_of(engine)
-            self.contexts.define(engine.vocabulary.groups)
+            self.contexts.define(engine.intent_set.groups)
             self.setup = setup
 
     def stream(self, sample_rate: int = SAMPLE_RATE) -> Stream:
         """For audio that is pushed in as it comes."""
-        return Stream(Verdicts(lambda: self.setup, sample_rate), self.area)
+        return Stream(OnlineRecognizer(lambda: self.setup, sample_rate), self.area)
 
     def listen(self, blocks: Iterable[Audio], sample_rate: int = SAMPLE_RATE) -> Iterator[Result]:
         """A result for each utterance, rejections included, as soon as it is decided."""
-        for verdict in Verdicts(lambda: self.setup, sample_rate).through(blocks):
-            yield verdict.placed(self.area).result
+        for recognition in OnlineRecognizer(lambda: self.setup, sample_rate).through(blocks):
+            yield recognition.placed(self.area).result
 
     def recognize(self, clip: AnyPath | Audio, sample_rate: int = SAMPLE_RATE) -> Result:
         """One result for a file, or for float or int16 samples at ``sample_rate``.
@@ -123,13 +123,13 @@ class Recognizer:
 
     def recognize_blocks(self, blocks: Iterable[Audio], sample_rate: int = SAMPLE_RATE) -> Result:
         """One result for a clip that comes in pieces: the one that matters most among its own."""
-        return self.verdict(blocks, sample_rate).result
+        return self.recognition(blocks, sample_rate).result
 
-    def verdict(self, blocks: Iterable[Audio], sample_rate: int = SAMPLE_RATE) -> Verdict:
+    def recognition(self, blocks: Iterable[Audio], sample_rate: int = SAMPLE_RATE) -> Recognition:
         """That result, with its grounds."""
-        stream = Verdicts(lambda: self.setup, sample_rate, is_clip=True)
-        kept = contenders(verdict.placed(self.area) for verdict in stream.through(blocks))
-        return foremost(kept, stream.time_s)
+        stream = OnlineRecognizer(lambda: self.setup, sample_rate, is_clip=True)
+        kept = contenders(recognition.placed(self.area) for recognition in stream.through(blocks))
+        return most_important(kept, stream.time_s)
 
     def correct(
         self,
@@ -154,10 +154,12 @@ class Recognizer:
             name, blocks = "the clip", converted([clip], sample_rate)
         samples = between(blocks, start_s, end_s, name)
         label = Label(intent, slots if intent and slots else {}, self.area)
-        verdicts = list(Verdicts(lambda: self.setup, is_clip=True).through([samples]))
-        samples, verdict = excerpt(self.engine, samples, verdicts, label)
+        recognitions = list(OnlineRecognizer(lambda: self.setup, is_clip=True).through([samples]))
+        samples, recognition = excerpt(self.engine, samples, recognitions, label)
         if slots is None:
-            own = (c.placed(self.area) or c for c in verdict.commands if c.intent.name == intent)
+            own = (
+                c.placed(self.area) or c for c in recognition.commands if c.intent.name == intent
+            )
             label = label._replace(slots=next((dict(command.slots) for command in own), {}))
         try:
             samples = self._bundle.reader.analyse(samples, name).samples
@@ -185,46 +187,46 @@ class Recognizer:
     def _load(self) -> Engine:
         def build(without: Collection[Path]) -> Engine:
             return self._engine_of(
-                load_vocabulary(self._paths, assist=self._assist, without_takes=without)
+                load_intents(self._paths, assist=self._assist, without_takes=without)
             )
 
         engine, notes = sparing_takes(build)
-        engine.vocabulary.notes += notes
+        engine.intent_set.notes += notes
         return engine
 
-    def _engine_of(self, vocabulary: Vocabulary) -> Engine:
-        if vocabulary.answers:  # a fault in their takes must not wait for the first question
-            Engine(answers(vocabulary), self._bundle)
+    def _engine_of(self, intent_set: IntentSet) -> Engine:
+        if intent_set.answers:  # a fault in their takes must not wait for the first question
+            Engine(answers(intent_set), self._bundle)
         per_hour = self._settings.false_accepts_per_hour
-        return Engine(vocabulary, self._bundle, self.contexts.allow, per_hour)
+        return Engine(intent_set, self._bundle, self.contexts.allow, per_hour)
 
-    def _setup_of(self, engine: Engine) -> Setup:
+    def _setup_of(self, engine: Engine) -> RecognizerState:
         settings, wake = self._settings, None
         if settings.wake:
-            wake = WakePhrases(settings, self._bundle, engine.vocabulary.pronunciations)
+            wake = WakePhrases(settings, self._bundle, engine.intent_set.pronunciations)
         taken_steps = engine.recorded.longest_pause_steps if engine.recorded else 0
-        patience = Patience.of(settings.pause_seconds, taken_steps)
-        return Setup(engine, patience, wake, settings.wake_seconds / STEP_S)
+        patience = EndpointRules.of(settings.pause_seconds, taken_steps)
+        return RecognizerState(engine, patience, wake, settings.wake_seconds / STEP_S)
 
     def _teach(self, engine: Engine) -> list[str]:
         """Returns a note on each correction that cannot be used."""
-        clips, sounds, notes = [], {}, []
+        clips, scores, notes = [], {}, []
         for correction in read_corrections(self._paths)[-MAX_CORRECTIONS:]:
-            if correction.intent not in {None, *engine.vocabulary.intents}:
+            if correction.intent not in {None, *engine.intent_set.intents}:
                 continue  # renamed, perhaps: do it no harm
             try:
-                sounds[correction.clip] = self._sound_of(correction)
-                clips.append((sounds[correction.clip], correction.label))
+                scores[correction.clip] = self._sound_of(correction)
+                clips.append((scores[correction.clip], correction.label))
             except InputError as error:
                 cure = f"'uvplugin correct --undo {correction.id}' removes it"
                 notes.append(f"{error} (that correction is left out; {cure})")
-        self._sounds = sounds
+        self._sounds = scores
         engine.teach(clips)
         return notes
 
-    def _sound_of(self, correction: Correction) -> Sound:
+    def _sound_of(self, correction: Correction) -> AcousticScores:
         if correction.problem:
             raise InputError(correction.problem)
         clip = correction.clip  # its name follows from its content
         known = self._sounds.get(clip) if clip.exists() else None
-        return known or self._bundle.reader.read(clip).sound
+        return known or self._bundle.reader.read(clip).scores

@@ -5,7 +5,7 @@ import json
 from pathlib import Path
 
 from uvplugin.config import CONFIG_FILE
-from uvplugin.grammar.shape import INTENTS_FILE
+from uvplugin.grammar.schema import INTENTS_FILE
 
 DRAFT = "http://json-schema.org/draft-07/schema#"
 
@@ -14,10 +14,10 @@ def schemas() -> dict[str, str]:
     """The text of each, by its file's name."""
     return {
         f"{name}.schema.json": json.dumps(
-            {"$schema": DRAFT, "title": f"uvplugin {name}"} | shape.schema, indent=1
+            {"$schema": DRAFT, "title": f"uvplugin {name}"} | schema.json_schema, indent=1
         )
         + "\n"
-        for name, shape in (("intents", INTENTS_FILE), ("config", CONFIG_FILE))
+        for name, schema in (("intents", INTENTS_FILE), ("config", CONFIG_FILE))
     }
 
 

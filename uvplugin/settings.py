@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from uvplugin.yamlnode import Node
+from uvplugin.yaml_schema.node import Node
 
 # Each is above the first and at most the second.
 LIMITS = {"false_accepts_per_hour": (0, 100), "pause_seconds": (0, 5), "wake_seconds": (0, 60)}

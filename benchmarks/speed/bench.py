@@ -19,7 +19,7 @@ from benchmarks.speed.vocabularies import with_names
 from benchmarks.takes import TakeSet
 from uvplugin.audio import SAMPLE_RATE, Samples
 from uvplugin.audio.files import read_audio
-from uvplugin.evaluation import read_manifest
+from uvplugin.diagnostics.evaluation import read_manifest
 
 ROOT = Path(__file__).parent.parent.parent
 STARTER = ROOT / "intents"

@@ -9,7 +9,7 @@ from benchmarks.speed.bench import EXAMPLE, STARTER, Bench, blocks, duration
 from uvplugin import Recognizer, Settings
 from uvplugin.audio import SAMPLE_RATE, Samples
 from uvplugin.audio.files import read_audio
-from uvplugin.review.typing_in import as_if_said
+from uvplugin.diagnostics.simulate import as_if_said
 
 
 def features(bench: Bench) -> None:

@@ -23,9 +23,9 @@ def plugins(bench: Bench) -> None:
     (folder / "mycroft.conf").write_text(json.dumps(settings))
     os.environ["OVOS_DEFAULT_LOG_LEVEL"] = "CRITICAL"
     # These read that configuration as they are imported.
-    from uvplugin.hosts.ovos.stt import VerifiedSTT
-    from uvplugin.hosts.ovos.vad import Detector
-    from uvplugin.hosts.ovos.wake import WakeWord
+    from uvplugin.plugins.ovos.stt import VerifiedSTT
+    from uvplugin.plugins.ovos.vad import Detector
+    from uvplugin.plugins.ovos.wake import WakeWord
 
     stt = VerifiedSTT({"intents": str(bench.intents("barista"))})
     wake, detector = WakeWord("hey computer", {}), Detector({}, SAMPLE_RATE)

@@ -9,9 +9,9 @@ from benchmarks.report import print_table
 from benchmarks.speed.bench import ROOT, STARTER, Bench, duration
 from benchmarks.speed.process import cost_of_success
 from uvplugin import Recognizer
-from uvplugin.acoustic.endpointer import Utterance
 from uvplugin.acoustic.features import log_mel
 from uvplugin.audio.files import read_audio
+from uvplugin.vad.segmenter import Segment
 
 
 def names(bench: Bench) -> None:
@@ -21,13 +21,13 @@ def names(bench: Bench) -> None:
     recognizers = [Recognizer(bench.names(count)) for count in (100, 10_000)]
     rows = []
     for kind, clips in kinds.items():
-        sounds = [recognizers[0].engine.hear(log_mel(clip), 0) for clip in clips]
+        sounds = [recognizers[0].engine.score(log_mel(clip), 0) for clip in clips]
 
         def whole(recognizer: Recognizer) -> object:
             return list(map(recognizer.recognize, clips))  # noqa: B023
 
         def decode(recognizer: Recognizer) -> object:
-            return [recognizer.engine.judge(sound, Utterance(0, 0)) for sound in sounds]  # noqa: B023
+            return [recognizer.engine.judge(sound, Segment(0, 0)) for sound in sounds]  # noqa: B023
 
         for title, job in (("`recognize`", whole), ("search and verifier alone", decode)):
             few_s, many_s = (bench.median_s(functools.partial(job, r), 5) for r in recognizers)

@@ -23,17 +23,17 @@ from types import SimpleNamespace
 from tests.helpers import judged
 from uvplugin import Recognizer
 from uvplugin.config.calls import STALE_S, Acknowledgement
-from uvplugin.hosts import outbox
-from uvplugin.hosts.calls import calls
-from uvplugin.hosts.calls.store import CallStore
-from uvplugin.hosts.conversation import Conversation, Place
-from uvplugin.hosts.dispatch import Dispatch
+from uvplugin.delivery import outbox
+from uvplugin.delivery.calls import calls
+from uvplugin.delivery.calls.store import CallStore
+from uvplugin.delivery.dispatch import Dispatch
+from uvplugin.dialogue import dialogue
+from uvplugin.dialogue.host_speech import HostSpeech
+from uvplugin.dialogue.live_stream import TimedRecognition
 from uvplugin.hosts.message import ORDINARY_LIFE_S
 from uvplugin.hosts.recipient import Recipient, UnconfirmedError
-from uvplugin.live import dialogue
-from uvplugin.live.ear import Heard
-from uvplugin.live.health import Health
-from uvplugin.live.host_speech import HostSpeech
+from uvplugin.service.conversation import Conversation, Origin
+from uvplugin.util.health import Health
 
 N_EVENTS, WAIT_S = 16, 6
 CALLS = {
@@ -92,21 +92,21 @@ class Speech:
         self._judged = functools.cache(functools.partial(judged, self.recognizer))
         # Each question is compiled once, before the processes are forked.
         questions, make = {}, dialogue.Question
-        dialogue.Question = lambda verdict, engine: questions[verdict.commands[0].meaning]
+        dialogue.Question = lambda recognition, engine: questions[recognition.commands[0].meaning]
         for event in [
             *(("call", (name, True)) for name in CALLS),
             *(("command", ("Unlock", n + 1)) for n in range(len(NUMBERS))),
         ]:
-            verdict = self.verdict(*event)
-            assert (verdict.result.decision, verdict.commands[0].intent.name) == (
+            recognition = self.recognition(*event)
+            assert (recognition.result.decision, recognition.commands[0].intent.name) == (
                 "ask",
                 event[1][0],
             )
-            questions[verdict.commands[0].meaning] = make(verdict, self.recognizer.engine)
+            questions[recognition.commands[0].meaning] = make(recognition, self.recognizer.engine)
         for text in [*OTHER, *CALLS.values(), *(f"turn on fan {n}" for n in NUMBERS)]:
             self._judged(text)
 
-    def verdict(self, kind, details):
+    def recognition(self, kind, details):
         if kind == "call":
             name, is_doubtful = details
             return self._judged(
@@ -160,7 +160,7 @@ class Life:
         recipients = [self._hub, Mock("contact", self)]
         self._dispatch = Dispatch(recipients, self._store, wanted, voice, health)
         talk = dialogue.Dialogue(speech.recognizer, HostSpeech(), WAIT_S, is_stream=True)
-        self._conversation = Conversation(self._dispatch, talk, WAIT_S, Place("hall"))
+        self._conversation = Conversation(self._dispatch, talk, WAIT_S, Origin("hall"))
 
     def run(self, events, first):
         self._dispatch.calls.restore()
@@ -173,8 +173,10 @@ class Life:
                     self._settle()
             self.note("begun", at=at, is_full=self._is_full)
             if kind in ("call", "command", "other"):
-                heard = Heard(self._speech.verdict(kind, details), *[now := time.monotonic()] * 3)
-                self._conversation.hear([heard], now)
+                heard = TimedRecognition(
+                    self._speech.recognition(kind, details), *[now := time.monotonic()] * 3
+                )
+                self._conversation.respond([heard], now)
             self._change(kind, details)
             self.note("done", at=at)
             self._settle()

@@ -12,7 +12,7 @@ import soundfile
 
 from tests.helpers import ROOT, documented, json_lines, lacking, spoken, uvplugin
 from tests.hosts.programs import Program, eventually, listen
-from uvplugin.hosts.calls.store import calls_folder
+from uvplugin.delivery.calls.store import calls_folder
 
 DISTRESS = "oh dear somebody help me i am on the floor"
 TALK = "what a lovely morning it is for a walk"

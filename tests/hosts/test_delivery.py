@@ -7,12 +7,12 @@ import pytest
 
 from uvplugin import Result
 from uvplugin.config.hosts import HomeAssistantSettings
+from uvplugin.delivery.outbox import Outbox
 from uvplugin.hosts import message as messages
 from uvplugin.hosts.home_assistant.commands import Commands
 from uvplugin.hosts.message import ORDINARY_LIFE_S, CallDetails, Message
-from uvplugin.hosts.outbox import MAX_WAITING, Outbox
-from uvplugin.hosts.recipient import UnconfirmedError
-from uvplugin.hosts.watch import MicrophoneWatch
+from uvplugin.hosts.recipient import MAX_WAITING, UnconfirmedError
+from uvplugin.service.watch import MicrophoneWatch
 
 
 def message(urgent=False, age_s=0, name="Go"):

@@ -334,8 +334,8 @@ def test_an_encrypted_bus_is_refused_and_a_guard_that_is_ignored_says_so(loopbac
     script = """
 from ovos_config import Configuration
 from ovos_core.transformers import IntentTransformersService
-from uvplugin.hosts.ovos.core import Guard
-from uvplugin.hosts.ovos.stt import VerifiedSTT
+from uvplugin.plugins.ovos.core import Guard
+from uvplugin.plugins.ovos.stt import VerifiedSTT
 from ovos_utils.fakebus import FakeBus
 
 def works():
@@ -371,7 +371,7 @@ def test_zero_and_false_reach_the_bus_as_they_are(loopback_only, tmp_path):
 @pytest.mark.parametrize("fault", ["no intents", "bad audio"])
 def test_a_fault_is_a_rejection_and_never_an_exception(loopback_only, tmp_path, fault):
     script = f"""
-from uvplugin.hosts.ovos.stt import VerifiedSTT
+from uvplugin.plugins.ovos.stt import VerifiedSTT
 stt = VerifiedSTT({{"config": "~/uvplugin/config.yaml"}} if {fault == "bad audio"} else {{}})
 stt.stream_start()
 stt.stream_data(b"odd")

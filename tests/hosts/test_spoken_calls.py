@@ -16,9 +16,10 @@ from tests.hosts.programs import eventually, serve
 from tests.hosts.test_ovos import Ovos
 from tests.hosts.test_wyoming import Event, audio, exchange, resolve
 from uvplugin import Recognizer
-from uvplugin.live import sentences
-from uvplugin.live.ear import Ear
-from uvplugin.live.host_speech import HostSpeech
+from uvplugin.dialogue import prompts
+from uvplugin.dialogue.host_speech import HostSpeech
+from uvplugin.dialogue.live_stream import LiveStream
+from uvplugin.grammar.templates import sentences
 
 VOICES = ["slt", "rms", "awb"]
 FALLEN, CALL = "Help, I've fallen and my leg is broken.", "CallForHelp"
@@ -124,11 +125,11 @@ def test_our_own_words_are_no_call_and_hide_none_that_follows(intents, flite, vo
     texts = [text for name, text in vars(sentences).items() if name.isupper()]
 
     def has_call(text):
-        ear = Ear(recognizer, speech)
-        return any(one.verdict.is_call for one in ear.finish(flite([0.6, text, 1], voice)))
+        live = LiveStream(recognizer, speech)
+        return any(one.recognition.is_call for one in live.finish(flite([0.6, text, 1], voice)))
 
     assert [text for text in texts if has_call(text)] == []
-    speech.expect("hall", sentences.CALLED)
+    speech.expect("hall", prompts.CALLED)
     speech.expect("attic", advice := "If you are unwell please call an ambulance.")
     assert (has_call(advice), has_call(FALLEN), has_call("Help me!")) == (False, True, True)
 

@@ -16,7 +16,7 @@ from benchmarks.mixing import pcm
 from tests.helpers import json_lines, over, spoken, talk, uvplugin
 from tests.hosts.programs import ZERO, eventually, serve
 from tests.hosts.test_calls import CALLED, DISTRESS, UNDELIVERED, stored
-from uvplugin.hosts.wyoming.server import MAX_CLIENTS
+from uvplugin.plugins.wyoming.server import MAX_CLIENTS
 
 
 def connect(port, source="127.0.0.1"):

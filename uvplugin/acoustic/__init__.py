@@ -1,1 +1,1 @@
-"""From samples to features, and from features to phone scores."""
+"""Stage 2, score: turns samples into features, and features into phone scores."""

@@ -11,11 +11,14 @@ from uvplugin.audio import SAMPLE_RATE, Samples
 WINDOW_SAMPLES = 400
 HOP_SAMPLES = 160
 FRAME_S = HOP_SAMPLES / SAMPLE_RATE
+STRIDE = 2  # the networks give one row, called a step, for so many frames
+STEP_S = STRIDE * FRAME_S
 N_FFT = 512
 N_MELS = 80
 POWER_FLOOR = 1e-12
 
 Frames = NDArray[np.float32]
+Vector = NDArray[np.float64]
 
 _WINDOW = np.hanning(WINDOW_SAMPLES + 1)[:-1].astype(np.float32)
 
@@ -67,6 +70,7 @@ def log_mel(samples: Samples) -> Frames:
 class MfccStream:
     """Rows of cepstra 1 to ``n_cepstra``, log energy, and the deltas of both.
 
+    The papers' experiments and the benchmarks use it; the recogniser's networks read log mels.
     A delta looks two frames ahead, so the last two rows come from ``finish``.
     """
 

@@ -3,14 +3,14 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from uvplugin.acoustic.features import Frames
-from uvplugin.acoustic.network import STRIDE, PhoneScores
+from uvplugin.acoustic.features import STRIDE, Frames
 from uvplugin.acoustic.phones import NO_PHONE
+from uvplugin.acoustic.scores import PhoneScores
 
 BANDS = slice(4, 76)
 # Below the loudest step: what may be speech, and what is, even if it is like no English phone.
-FAINT_NATS, LOUD_NATS = 9.0, 2.0
-GAP_STEPS = 8  # sound beyond a longer gap must earn its place, by length and by energy
+FAINT_STEP_NATS, LOUD_STEP_NATS = 9.0, 2.0
+PART_GAP_STEPS = 8  # sound beyond a longer gap must earn its place, by length and by energy
 MIN_PART_STEPS, MIN_PART_SHARE = 5, 0.02
 
 
@@ -27,9 +27,9 @@ def levels(log_mels: Frames, scores: PhoneScores) -> Frames:
 
 def speech_parts(level: Frames, scores: PhoneScores) -> list[tuple[int, int]]:
     """The first step and the end of each stretch between pauses. There is at least one."""
-    is_phone = _is_phone(scores) & (level > -FAINT_NATS)
-    steps = np.flatnonzero(is_phone | (level > -LOUD_NATS))
-    parts = np.split(steps, np.flatnonzero(np.diff(steps) > GAP_STEPS) + 1)
+    is_phone = _is_phone(scores) & (level > -FAINT_STEP_NATS)
+    steps = np.flatnonzero(is_phone | (level > -LOUD_STEP_NATS))
+    parts = np.split(steps, np.flatnonzero(np.diff(steps) > PART_GAP_STEPS) + 1)
     parts = [part for part in parts if is_phone[part].sum() >= MIN_PART_STEPS] or parts
     energies = [np.exp(level[part]).sum() for part in parts]
     return [

@@ -13,7 +13,7 @@ from uvplugin.audio import SAMPLE_RATE, OnLoss, Samples, Spare
 from uvplugin.audio.convert import converted, mended
 from uvplugin.errors import InputError
 
-BLOCK_S = 4
+FILE_BLOCK_S = 4
 PIPE_BLOCK_S = 0.08
 STDIN = "standard input"
 # A program that writes WAV to a pipe cannot know its length, and gives one of at least this.
@@ -113,7 +113,7 @@ def _blocks(file: io.BufferedIOBase, name: str, on_loss: OnLoss | None) -> Itera
         def frames() -> Iterator[Samples]:
             n_read = 0
             try:
-                while len(block := sound.read(BLOCK_S * sound.samplerate, "float32")):
+                while len(block := sound.read(FILE_BLOCK_S * sound.samplerate, "float32")):
                     n_read += len(block)
                     yield block
             except soundfile.SoundFileError as error:

@@ -12,7 +12,7 @@ from uvplugin.audio import SAMPLE_RATE, OnLoss, Samples, Spare
 from uvplugin.audio.convert import Audio, converted
 from uvplugin.errors import InputError
 
-BLOCK_S = 0.04
+CHUNK_S = 0.04
 BUFFER_S = 3.0  # recording goes on while a decision is made, which is slow on a small machine
 N_WAITS = 18  # of a block's length each, for room in that buffer
 _INPUT_UNDERFLOW, _INPUT_OVERFLOW = 1, 2  # PortAudio's flags: it made up samples, or dropped some
@@ -36,11 +36,11 @@ class _Backlog:
 
     def put(self, chunk: bytes) -> None:
         for _ in range(N_WAITS):
-            if self._chunks.qsize() < BUFFER_S / BLOCK_S:
+            if self._chunks.qsize() < BUFFER_S / CHUNK_S:
                 self._chunks.put(chunk)
                 self._is_losing = False
                 return
-            time.sleep(BLOCK_S)
+            time.sleep(CHUNK_S)
         self.mark_loss()
 
     def mark_loss(self) -> None:
@@ -51,9 +51,9 @@ class _Backlog:
     def blocks(self, on_loss: OnLoss, spare_s: Spare) -> Iterator[Audio]:
         """Raises queue.Empty if nothing comes."""
         while True:
-            n_wanted = max(round(spare_s() / BLOCK_S), 1)
+            n_wanted = max(round(spare_s() / CHUNK_S), 1)
             if (n_lacking := n_wanted - self._chunks.qsize()) > 1:
-                time.sleep(n_lacking * BLOCK_S)  # one waking instead of one for each chunk
+                time.sleep(n_lacking * CHUNK_S)  # one waking instead of one for each chunk
             chunks = [self._chunks.get(timeout=BUFFER_S) for _ in range(n_wanted)]
             for is_lost, run in itertools.groupby(chunks, lambda chunk: chunk is None):
                 if is_lost:
@@ -93,7 +93,7 @@ def microphone_blocks(
             pyaudio.paInt16,
             input=True,
             input_device_index=info["index"],
-            frames_per_buffer=int(rate * BLOCK_S),
+            frames_per_buffer=int(rate * CHUNK_S),
             stream_callback=on_chunk,
         )
         yield from converted(backlog.blocks(on_loss, spare_s), rate)

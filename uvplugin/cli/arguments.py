@@ -8,7 +8,7 @@ from typing import Any
 import yaml
 
 from uvplugin.config import Config, default_path, load_config
-from uvplugin.yamlnode import Node
+from uvplugin.yaml_schema.node import Node
 
 
 class UsageError(Exception):

@@ -14,11 +14,11 @@ from typing import NamedTuple
 
 from uvplugin.audio import SAMPLE_RATE, Samples
 from uvplugin.audio.files import file_blocks
-from uvplugin.cores import n_workers
+from uvplugin.decision.recognition import Check
 from uvplugin.errors import InputError
 from uvplugin.recognizer import Recognizer
 from uvplugin.result import Result
-from uvplugin.verdict import Check
+from uvplugin.util.cores import n_workers
 
 
 class Judged(NamedTuple):
@@ -43,10 +43,10 @@ class _Judge(NamedTuple):
                 yield block
 
         try:
-            verdict = self.recognizer.verdict(blocks())
+            recognition = self.recognizer.recognition(blocks())
         except InputError as error:
             return error
-        return Judged(verdict.result, verdict.check, n_samples / SAMPLE_RATE)
+        return Judged(recognition.result, recognition.check, n_samples / SAMPLE_RATE)
 
 
 _worker = threading.local()

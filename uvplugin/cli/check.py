@@ -6,11 +6,11 @@ import json
 
 from uvplugin.cli.arguments import UsageError, config_of
 from uvplugin.cli.output import describe
+from uvplugin.diagnostics.explanation import CHECKS
+from uvplugin.diagnostics.simulate import as_if_said
 from uvplugin.grammar.files import intents_files
-from uvplugin.hosts.setup import recognizer_for
 from uvplugin.recognizer import Recognizer
-from uvplugin.review.explanation import CHECKS
-from uvplugin.review.typing_in import as_if_said
+from uvplugin.service.setup import recognizer_for
 
 N_SHOWN = 12
 MAX_SAMPLES = 1000
@@ -25,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from uvplugin.review.findings import ASKS, Review
+    from uvplugin.diagnostics.findings import ASKS, Review
 
     config = config_of(args)
     if not 0 <= args.samples <= MAX_SAMPLES:
@@ -57,10 +57,10 @@ def run(args: argparse.Namespace) -> int:
 
 def _try(recognizer: Recognizer, texts: list[str], as_json: bool) -> int:
     for text in texts:
-        verdict = as_if_said(recognizer.engine, text, recognizer.area)
+        recognition = as_if_said(recognizer.engine, text, recognizer.area)
         if as_json:
-            print(verdict.result.to_json())
+            print(recognition.result.to_json())
         else:
-            why = "" if verdict.result.accepted else f"\n  {CHECKS[verdict.check]}"
-            print(f"{text}: {describe(verdict.result)}{why}")
+            why = "" if recognition.result.accepted else f"\n  {CHECKS[recognition.check]}"
+            print(f"{text}: {describe(recognition.result)}{why}")
     return 0

@@ -5,17 +5,17 @@ import dataclasses
 import json
 from pathlib import Path
 
-from uvplugin.audio.files import file_blocks
-from uvplugin.cli.arguments import UsageError, add_slots, config_of
-from uvplugin.cli.output import describe, report
-from uvplugin.corrections import (
+from uvplugin.adaptation.corrections import (
     Correction,
     checked,
     read_corrections,
     remove_leftovers,
     undo_correction,
 )
-from uvplugin.hosts.setup import recognizer_for
+from uvplugin.audio.files import file_blocks
+from uvplugin.cli.arguments import UsageError, add_slots, config_of
+from uvplugin.cli.output import describe, report
+from uvplugin.service.setup import recognizer_for
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -49,7 +49,7 @@ def run(args: argparse.Namespace) -> int:
             args.file, args.was, dict(args.slot) or None, start_s=args.start or 0, end_s=args.end
         )
         _print(correction, args.json)
-        now = recognizer.verdict(file_blocks(correction.clip))
+        now = recognizer.recognition(file_blocks(correction.clip))
         is_heard = now.result.decision != "reject" or now.check in ("area", "asleep")
         is_right = is_heard and correction.label.meanings(now.commands[:1])
         if not is_right if correction.intent else now.result.accepted:

@@ -14,7 +14,7 @@ import numpy as np
 from uvplugin import audio
 from uvplugin.audio import SAMPLE_RATE, peak_db
 from uvplugin.audio.files import read_audio
-from uvplugin.audio.microphone import BLOCK_S, microphone_blocks, microphones
+from uvplugin.audio.microphone import CHUNK_S, microphone_blocks, microphones
 from uvplugin.cli.arguments import config_of
 from uvplugin.cli.prompts import meter, show_meter
 from uvplugin.config import Config
@@ -24,9 +24,9 @@ from uvplugin.errors import InputError
 from uvplugin.grammar.intents import Intent
 from uvplugin.grammar.references import unserved
 from uvplugin.hosts.recipient import Recipient
-from uvplugin.hosts.setup import recognizer_for
-from uvplugin.live.health import Findings, Status
 from uvplugin.recognizer import Recognizer
+from uvplugin.service.setup import recognizer_for
+from uvplugin.util.health import Checkup, Status
 
 SAMPLE = Path(audio.__file__).with_name("sample.opus")
 MIN_HEADROOM = 3.0
@@ -43,13 +43,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from uvplugin.hosts.calls.checks import routes, send_test_call
     from uvplugin.hosts.recipients import recipient_makers
+    from uvplugin.service.call_checks import routes, send_test_call
 
     config = config_of(args)
     statuses = set()
 
-    def check(name: str, findings: Findings, failure: Status = "problem") -> None:
+    def check(name: str, findings: Checkup, failure: Status = "problem") -> None:
         for status, text in _guarded(findings, failure):
             statuses.add(status)
             line = {"check": name, "status": status, "text": text}
@@ -74,20 +74,20 @@ def run(args: argparse.Namespace) -> int:
     return int("problem" in statuses)
 
 
-def _guarded(findings: Findings, failure: Status) -> Findings:
+def _guarded(findings: Checkup, failure: Status) -> Checkup:
     try:
         yield from findings
     except (InputError, OSError) as error:
         yield failure, str(error).removeprefix("microphone: ")
 
 
-def _engine(config: Config, intents: dict[str, Intent]) -> Findings:
+def _engine(config: Config, intents: dict[str, Intent]) -> Checkup:
     """Adds them to ``intents``."""
     recognizer = recognizer_for(config)
-    vocabulary = recognizer.engine.vocabulary
-    intents |= vocabulary.intents
+    intent_set = recognizer.engine.intent_set
+    intents |= intent_set.intents
     yield "ok", f"{len(recognizer.intents)} intents"
-    for note in vocabulary.notes + unserved(vocabulary, stock=True):
+    for note in intent_set.notes + unserved(intent_set, stock=True):
         yield "note", note
     headroom, slowest_s = _speed(recognizer)
     text = f"{headroom:.0f} times as fast as speech; a decision takes {1000 * slowest_s:.0f} ms"
@@ -100,20 +100,20 @@ def _speed(recognizer: Recognizer) -> tuple[float, float]:
     samples = np.tile(np.concatenate([speech, speech[::-1]]), 3)
     recognizer.recognize(speech)
     stream, times_s = recognizer.stream(), []
-    for block in np.array_split(samples, len(samples) // int(BLOCK_S * SAMPLE_RATE)):
+    for block in np.array_split(samples, len(samples) // int(CHUNK_S * SAMPLE_RATE)):
         start = time.perf_counter()
         stream.accept(block)
         times_s.append(time.perf_counter() - start)
     return stream.time_s / sum(times_s), max(times_s)
 
 
-def _microphone(config: Config, seconds: float) -> Findings:
+def _microphone(config: Config, seconds: float) -> Checkup:
     for number, name in microphones():
         yield "ok", f"input {number} is {name!r}"
     loudest = SILENT_DB
     with contextlib.closing(microphone_blocks(config.microphone)) as blocks:
         show_meter("Say something.\n")
-        for block in itertools.islice(blocks, max(1, round(min(seconds, 3600) / BLOCK_S))):
+        for block in itertools.islice(blocks, max(1, round(min(seconds, 3600) / CHUNK_S))):
             loudest = max(loudest, peak_db(block))
             show_meter(f"\r{meter(block)}")
         show_meter("\n")
@@ -126,23 +126,23 @@ def _microphone(config: Config, seconds: float) -> Findings:
         yield "note", f"the loudest sound was {loudest:.0f} dB; if that was speech, {cure} the gain"
 
 
-def _recipient(make: Callable[[], Recipient], working: list[Recipient]) -> Findings:
+def _recipient(make: Callable[[], Recipient], working: list[Recipient]) -> Checkup:
     """Adds it to ``working`` if it is."""
     yield "ok", (recipient := make()).check()
     working.append(recipient)
 
 
-def _heartbeat(url: Url) -> Findings:
-    from uvplugin.hosts.watch import check_heartbeat
+def _heartbeat(url: Url) -> Checkup:
+    from uvplugin.service.watch import check_heartbeat
 
     yield "ok", check_heartbeat(url)
 
 
-def _wyoming(settings: WyomingSettings) -> Findings:
+def _wyoming(settings: WyomingSettings) -> Checkup:
     try:
         from wyoming.event import Event, read_event, write_event
 
-        from uvplugin.hosts.wyoming.server import listening_socket
+        from uvplugin.plugins.wyoming.server import listening_socket
     except ImportError as error:
         raise InputError.lacking("hosts.wyoming", "home-assistant") from error
     url, host, port, *_ = settings.uri

@@ -5,22 +5,22 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
-from uvplugin.bundle import Bundle
+from uvplugin.adaptation.corrections import remove_leftovers
 from uvplugin.cli.arguments import UsageError, add_slots, config_of
 from uvplugin.cli.output import report
 from uvplugin.cli.prompts import prompted_takes
 from uvplugin.config import Config
-from uvplugin.corrections import remove_leftovers
-from uvplugin.enrolment import Phrase
+from uvplugin.diagnostics import advice
+from uvplugin.diagnostics.takes import about_take, after_takes, before_takes
+from uvplugin.enrolled import hmm
+from uvplugin.enrolled.files import Phrase
+from uvplugin.enrolled.takes import PAUSE_S, Take, TakeReader
 from uvplugin.errors import InputError
 from uvplugin.grammar.command import describe_command
-from uvplugin.grammar.loader import load_vocabulary
+from uvplugin.grammar.loader import load_intents
 from uvplugin.grammar.recordings import MAX_TAKES, left_out, sparing_takes
-from uvplugin.hosts.setup import assist_for
-from uvplugin.review import advice
-from uvplugin.review.takes import about_take, after_takes, before_takes
-from uvplugin.voice import hmm
-from uvplugin.voice.takes import PAUSE_S, Take, TakeReader
+from uvplugin.model_bundle import ModelBundle
+from uvplugin.service.setup import assist_for
 
 ALL = object()
 
@@ -70,7 +70,7 @@ def run(args: argparse.Namespace) -> int:
 def _enrol(phrase: Phrase, args: argparse.Namespace, config: Config) -> int:
     for doubt in before_takes(phrase, config.intents, assist := assist_for(config)):
         report(doubt)
-    bundle = Bundle(config.model)
+    bundle = ModelBundle(config.model)
     reader = bundle.reader
     if args.files:
         n_wanted, takes = len(args.files), _imported(args.files, reader)
@@ -117,13 +117,13 @@ def _summary(phrase: Phrase, warnings: list[str], as_json: bool) -> int:
 
 
 def _list(config: Config, as_json: bool) -> int:
-    assist, bundle = assist_for(config), Bundle(config.model)
-    vocabulary, notes = sparing_takes(
-        lambda without: load_vocabulary(config.intents, True, assist, without_takes=without)
+    assist, bundle = assist_for(config), ModelBundle(config.model)
+    intent_set, notes = sparing_takes(
+        lambda without: load_intents(config.intents, True, assist, without_takes=without)
     )
     for note in notes:
         report(note)
-    for meaning, recording in vocabulary.recorded_meanings():
+    for meaning, recording in intent_set.recorded_meanings():
         try:
             bundle.words.check(recording)
         except InputError as error:  # it is still listed, as it can be removed

@@ -8,10 +8,10 @@ from uvplugin.cli.arguments import UsageError, config_of
 from uvplugin.cli.batch import judging
 from uvplugin.cli.output import describe, report
 from uvplugin.cli.progress import aside, progress
+from uvplugin.diagnostics.evaluation import Tally, Trial, read_manifest
 from uvplugin.errors import InputError
-from uvplugin.evaluation import Tally, Trial, read_manifest
-from uvplugin.hosts.setup import recognizer_for
-from uvplugin.storage import write_whole
+from uvplugin.service.setup import recognizer_for
+from uvplugin.util.storage import write_whole
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -51,7 +51,7 @@ def run(args: argparse.Namespace) -> int:
     n_unread = len(clips) - len(trials)
     print(json.dumps(tally.to_dict() | {"unreadable": n_unread}) if args.json else tally)
     if args.report:
-        from uvplugin.review.report import report_page
+        from uvplugin.diagnostics.report import report_page
 
         write_whole(args.report, report_page(str(args.manifest), trials, tally, n_unread).encode())
         report(f"the report is {args.report}")

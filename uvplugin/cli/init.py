@@ -8,7 +8,7 @@ from pathlib import Path
 import yaml
 
 from uvplugin.errors import InputError
-from uvplugin.storage import write_whole
+from uvplugin.util.storage import write_whole
 
 _PACKAGE = Path(__file__).parent.parent
 # An editable install has no copy, and uses the checkout's.

@@ -15,8 +15,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from uvplugin.cli.running import running
-    from uvplugin.hosts.room import Room
-    from uvplugin.live import sources
+    from uvplugin.service import sources
+    from uvplugin.service.listen_loop import ListenLoop
 
     config = config_of(args)
     with running(
@@ -27,7 +27,7 @@ def run(args: argparse.Namespace) -> int:
         is_read = sys.stderr.isatty() or not (
             service.dispatch.recipients or config.say or "JOURNAL_STREAM" in os.environ
         )
-        room = Room(service, report, is_read, args.input)
+        room = ListenLoop(service, report, is_read, args.input)
         # Only a process that stays can tell the contacts that its microphone is missing.
         waits = any(one.is_contact for one in service.dispatch.recipients)
         blocks = sources.blocks(args.input, config.microphone, service.health, room.spare_s, waits)

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from uvplugin.audio import Samples, peak_db
 from uvplugin.audio.microphone import microphone_blocks
 from uvplugin.cli.output import report
+from uvplugin.enrolled.takes import LOST, Take, TakeReader, TakeRecorder
 from uvplugin.errors import InputError
-from uvplugin.voice.takes import LOST, Take, TakeReader, TakeRecorder
 
 N_TRIES = 3
 METER_WIDTH, METER_DB = 30, 60

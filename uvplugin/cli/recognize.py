@@ -8,7 +8,7 @@ from uvplugin.cli.arguments import config_of
 from uvplugin.cli.batch import judging
 from uvplugin.cli.output import describe, report
 from uvplugin.errors import InputError
-from uvplugin.hosts.setup import recognizer_for
+from uvplugin.service.setup import recognizer_for
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -14,7 +14,7 @@ from uvplugin.cli.output import describe, report
 from uvplugin.config import Config
 from uvplugin.hosts.direct.output import Output
 from uvplugin.hosts.message import Message
-from uvplugin.hosts.service import Service, Source
+from uvplugin.service.service import Service, Source
 
 # A decision gives up the interpreter's lock hundreds of times. While a reload compiles in another
 # thread, it waits this long to get it back each time.

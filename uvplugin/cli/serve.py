@@ -21,7 +21,7 @@ def run(args: argparse.Namespace) -> int:
 
     config = config_of(args)
     try:
-        from uvplugin.hosts.wyoming.server import Server, listening_socket
+        from uvplugin.plugins.wyoming.server import Server, listening_socket
     except ImportError as error:
         raise InputError.lacking("serve", "home-assistant") from error
 

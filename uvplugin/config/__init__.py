@@ -4,14 +4,14 @@ import dataclasses
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from uvplugin.config.calls import ACKNOWLEDGE, Acknowledgement
+from uvplugin.config.calls import ACKNOWLEDGEMENT, Acknowledgement
 from uvplugin.config.direct import URL, Url, command_line
 from uvplugin.config.hosts import HOSTS, Hosts
-from uvplugin.errors import Mistakes
+from uvplugin.errors import ErrorCollector
 from uvplugin.settings import LIMITS, Settings
-from uvplugin.shapes import FILE, TEXT, Shape, leaf, list_of, number_within, record
-from uvplugin.stream.wake import WAKE_PHRASE
-from uvplugin.yamlfile import parse_yaml, yaml_bytes
+from uvplugin.streaming.wake import WAKE_PHRASE
+from uvplugin.yaml_schema.parse import parse_yaml, yaml_bytes
+from uvplugin.yaml_schema.schema import FILE, TEXT, Schema, leaf, list_of, number_within, record
 
 MAX_ANSWER_SECONDS = 60
 
@@ -37,15 +37,15 @@ def default_path() -> Path | None:
 
 def load_config(path: Path) -> Config:
     """The error has every mistake."""
-    mistakes = Mistakes()
-    fields = CONFIG_FILE.read(parse_yaml(path, yaml_bytes(path), mistakes), mistakes)
-    mistakes.stop()
+    errors = ErrorCollector()
+    fields = CONFIG_FILE.read(parse_yaml(path, yaml_bytes(path), errors), errors)
+    errors.stop()
     given = (setting.name for setting in dataclasses.fields(Settings) if setting.name in fields)
     settings = Settings(**{name: fields.pop(name) for name in list(given)})
     return Config(**fields, settings=settings, path=path)
 
 
-def _within_limits(name: str, description: str) -> dict[str, Shape]:
+def _within_limits(name: str, description: str) -> dict[str, Schema]:
     return {name: number_within(*LIMITS[name]).about(description)}
 
 
@@ -62,7 +62,9 @@ CONFIG_FILE = record(
         "say": leaf(command_line).about("A program that speaks its standard input"),
         "model": FILE.about("A folder with another model"),
         "hosts": HOSTS.about("Where accepted commands go"),
-        "acknowledge": ACKNOWLEDGE.about("Repeat a call for help until someone acknowledges it"),
+        "acknowledge": ACKNOWLEDGEMENT.about(
+            "Repeat a call for help until someone acknowledges it"
+        ),
         "heartbeat": URL.about("Fetched every minute, for a monitor that notices when that stops"),
     }
 )

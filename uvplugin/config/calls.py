@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from uvplugin.config.direct import CONTACTS
 from uvplugin.config.secrets import Secret
-from uvplugin.errors import Mistakes
-from uvplugin.shapes import FLAG, Fields, Shape, number_within, record
-from uvplugin.yamlnode import Node
+from uvplugin.errors import ErrorCollector
+from uvplugin.yaml_schema.node import Node
+from uvplugin.yaml_schema.schema import FLAG, Fields, Schema, number_within, record
 
 STALE_S = 15 * 60  # later than this, a call for help is news for people, and starts no automation
 MAX_REPEATS = 20
@@ -37,10 +37,10 @@ _SECTION = record(
 ).then(_acknowledgement)
 
 
-def _read(node: Node, mistakes: Mistakes) -> Acknowledgement | None:
+def _read(node: Node, errors: ErrorCollector) -> Acknowledgement | None:
     if node.is_mapping:
-        return _SECTION.read(node, mistakes)
+        return _SECTION.read(node, errors)
     return Acknowledgement() if node.flag() else None
 
 
-ACKNOWLEDGE = Shape(_read, {"anyOf": [FLAG.schema, _SECTION.schema]})
+ACKNOWLEDGEMENT = Schema(_read, {"anyOf": [FLAG.json_schema, _SECTION.json_schema]})

@@ -10,9 +10,20 @@ from urllib.parse import quote, urlsplit, urlunsplit
 from uvplugin.config.address import Address
 from uvplugin.config.placeholders import has_placeholder
 from uvplugin.config.secrets import SECRET, Secret
-from uvplugin.errors import Mistakes
-from uvplugin.shapes import FILE, FLAG, SCALAR, TEXT, Fields, Shape, leaf, list_of, map_of, record
-from uvplugin.yamlnode import Node
+from uvplugin.errors import ErrorCollector
+from uvplugin.yaml_schema.node import Node
+from uvplugin.yaml_schema.schema import (
+    FILE,
+    FLAG,
+    SCALAR,
+    TEXT,
+    Fields,
+    Schema,
+    leaf,
+    list_of,
+    map_of,
+    record,
+)
 
 EXAMPLE_URL = "http://127.0.0.1:8080/voice"
 # The first thing that these are given, options apart, is a program or its code.
@@ -110,24 +121,24 @@ def _program(node: Node) -> tuple[str, ...]:
     return str((node.path.parent / program).absolute()) if is_path else words[0], *words[1:]
 
 
-def _notify(node: Node, mistakes: Mistakes) -> NotifySettings | None:
+def _notify(node: Node, errors: ErrorCollector) -> NotifySettings | None:
     """The URLs alone will do."""
     if node.is_mapping and not node.entries().keys() & {"env", "file"}:
-        return _NOTIFY.then(lambda fields: NotifySettings(**fields)).read(node, mistakes)
-    return CONTACTS.then(NotifySettings).read(node, mistakes)
+        return _NOTIFY.then(lambda fields: NotifySettings(**fields)).read(node, errors)
+    return CONTACTS.then(NotifySettings).read(node, errors)
 
 
-URL = leaf(_url, {"anyOf": [{"type": "string"}, SECRET.schema]})
+URL = leaf(_url, {"anyOf": [{"type": "string"}, SECRET.json_schema]})
 CONTACTS = list_of(SECRET, "at least one Apprise URL, as a secret").then(tuple)
 _INTENTS = list_of(TEXT).then(tuple)
 _NOTIFY = record(
     {"urls": CONTACTS, "intents": _INTENTS.about("Sent besides the urgent ones")}, ["urls"]
 )
-NOTIFY = Shape(_notify, {"anyOf": [CONTACTS.schema, _NOTIFY.schema]})
+NOTIFY = Schema(_notify, {"anyOf": [CONTACTS.json_schema, _NOTIFY.json_schema]})
 _WEBHOOK = {
     "url": URL,
     "intents": _INTENTS.about("Only these are sent; by default, all"),
-    "headers": map_of(leaf(_header, {"anyOf": [SCALAR, SECRET.schema]})).then(_headers),
+    "headers": map_of(leaf(_header, {"anyOf": [SCALAR, SECRET.json_schema]})).then(_headers),
     "ca_file": FILE,
     "contact": FLAG.about("It reaches a person, so it also gets notices and late calls"),
 }

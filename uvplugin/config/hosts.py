@@ -16,8 +16,19 @@ from uvplugin.config.direct import (
     WebhookSettings,
 )
 from uvplugin.config.secrets import SECRET, Secret
-from uvplugin.shapes import FILE, FLAG, SCALAR, TEXT, Fields, Shape, leaf, list_of, map_of, record
-from uvplugin.yamlnode import Node
+from uvplugin.yaml_schema.node import Node
+from uvplugin.yaml_schema.schema import (
+    FILE,
+    FLAG,
+    SCALAR,
+    TEXT,
+    Fields,
+    Schema,
+    leaf,
+    list_of,
+    map_of,
+    record,
+)
 
 OVOS_URL = "ws://127.0.0.1:8181/core"
 MQTT_URL = "mqtt://127.0.0.1:1883"
@@ -108,7 +119,7 @@ def _home_assistant(fields: Fields) -> HomeAssistantSettings:
     return settings
 
 
-def _address(example: str) -> Shape:
+def _address(example: str) -> Schema:
     def read(node: Node) -> Address:
         try:
             return Address.parse(node.text(), example)
@@ -118,7 +129,7 @@ def _address(example: str) -> Shape:
     return leaf(read, {"type": "string", "default": example})
 
 
-def _matching(pattern: str, wanted: str) -> Shape:
+def _matching(pattern: str, wanted: str) -> Schema:
     def read(node: Node) -> str:
         if not re.fullmatch(pattern, node.text()):
             raise node.expected(wanted)

@@ -3,8 +3,8 @@
 import os
 from dataclasses import dataclass, field
 
-from uvplugin.shapes import FILE, TEXT, leaf, record
-from uvplugin.yamlnode import Node
+from uvplugin.yaml_schema.node import Node
+from uvplugin.yaml_schema.schema import FILE, TEXT, leaf, record
 
 
 @dataclass(frozen=True)
@@ -40,5 +40,5 @@ class Secret:
 
 SECRET = leaf(
     Secret.parse,
-    record({"env": TEXT, "file": FILE}).schema | {"minProperties": 1, "maxProperties": 1},
+    record({"env": TEXT, "file": FILE}).json_schema | {"minProperties": 1, "maxProperties": 1},
 ).about("Where the secret is: {env: VARIABLE} or {file: PATH}")

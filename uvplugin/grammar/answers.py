@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 
-from uvplugin.grammar.intents import NO, YES, Block, Intent, Scope, Vocabulary
-from uvplugin.grammar.lexicon import Lexicon
+from uvplugin.grammar.intents import NO, YES, Block, Intent, IntentSet, Scope
 from uvplugin.grammar.lists import read_literal, read_template
-from uvplugin.yamlnode import data_node
+from uvplugin.lexicon.lexicon import Lexicon
+from uvplugin.yaml_schema.node import data_node
 
-SOURCE = "the built-in answers"
+ANSWERS_SOURCE = "the built-in answers"
 TEMPLATES = {
     YES: [
         "yes [yes|please|do it|I do|it is]",
@@ -23,22 +23,22 @@ TEMPLATES = {
 UNCLEAR_NO = frozenset({"no no", "stop", "never mind"})
 
 
-def answers(vocabulary: Vocabulary, more: Mapping[str, Sequence[str]] | None = None) -> Vocabulary:
+def answers(intent_set: IntentSet, more: Mapping[str, Sequence[str]] | None = None) -> IntentSet:
     """Yes and no, as built in and as the user gave them, and ``more`` intents of plain texts."""
-    lexicon, blocks = Lexicon(vocabulary.pronunciations), list(vocabulary.answers)
+    lexicon, blocks = Lexicon(intent_set.pronunciations), list(intent_set.answers)
     for name, texts in TEMPLATES.items():
-        templates = [read_template(data_node(SOURCE, text)) for text in texts]
+        templates = [read_template(data_node(ANSWERS_SOURCE, text)) for text in texts]
         # As stock sentences they yield to others with their words: "Start or stop?"
         blocks.append(Block(Intent(name), [*templates], {}, Scope(), is_stock=True))
     blocks += literal_blocks(more or {}, lexicon)
-    return Vocabulary(blocks=blocks, pronunciations=vocabulary.pronunciations)
+    return IntentSet(blocks=blocks, pronunciations=intent_set.pronunciations)
 
 
 def literal_blocks(texts: Mapping[str, Sequence[str]], lexicon: Lexicon) -> list[Block]:
     """An intent for each name, with those of its texts that can be said."""
     blocks = []
     for name, given in texts.items():
-        nodes = [data_node(SOURCE, text) for text in given if lexicon.can_say(text)]
+        nodes = [data_node(ANSWERS_SOURCE, text) for text in given if lexicon.can_say(text)]
         if literals := list(map(read_literal, nodes)):
             blocks.append(Block(Intent(name, risk="normal"), [*literals], {}, Scope()))
     return blocks

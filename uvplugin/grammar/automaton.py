@@ -9,7 +9,7 @@ MAX_STATES = 300_000
 MAX_VISITS, VISITS_A_NODE = 300_000, 12
 
 Symbol = TypeVar("Symbol", bound=Hashable)
-Outcome = TypeVar("Outcome", bound=Hashable)
+Output = TypeVar("Output", bound=Hashable)
 
 
 class TooLargeError(Exception):
@@ -17,18 +17,18 @@ class TooLargeError(Exception):
 
 
 @dataclass(frozen=True)
-class State(Generic[Symbol, Outcome]):
+class State(Generic[Symbol, Output]):
     arcs: dict[Symbol, int]
-    outcomes: list[Outcome]  # what it means to stop here
+    outcomes: list[Output]  # what it means to stop here
 
 
-class Automaton(Generic[Symbol, Outcome]):
+class Automaton(Generic[Symbol, Output]):
     """Starts at node 0."""
 
     def __init__(self) -> None:
         self._arcs: list[list[tuple[Symbol, int]]] = []
         self._jumps: list[list[int]] = []
-        self._outcomes: dict[int, Outcome] = {}
+        self._outcomes: dict[int, Output] = {}
         self._branches: dict[tuple[int, Symbol], int] = {}
         self.node()
 
@@ -60,7 +60,7 @@ class Automaton(Generic[Symbol, Outcome]):
             node = self._branches[node, symbol]
         return node
 
-    def end(self, source: int, outcome: Outcome) -> None:
+    def end(self, source: int, outcome: Output) -> None:
         self._outcomes[self.node(source)] = outcome
 
     def reachable(self, nodes: Iterable[int]) -> set[int]:
@@ -74,7 +74,7 @@ class Automaton(Generic[Symbol, Outcome]):
                     todo.append(target)
         return seen
 
-    def determinised(self) -> list[State[Symbol, Outcome]]:
+    def determinised(self) -> list[State[Symbol, Output]]:
         """One path for each sequence of symbols, so that none is counted twice."""
         subsets: list[tuple[int, ...]] = []
         numbers: dict[tuple[int, ...], int] = {}
@@ -103,7 +103,7 @@ class Automaton(Generic[Symbol, Outcome]):
         return states
 
 
-def ends_alike(states: list[State[Symbol, Outcome]], first: int, second: int | None) -> bool:
+def ends_alike(states: list[State[Symbol, Output]], first: int, second: int | None) -> bool:
     """Whether every way from ``first`` to an end also leads from ``second`` to one."""
     seen = {(first, second)}
     todo = list(seen)
@@ -117,7 +117,7 @@ def ends_alike(states: list[State[Symbol, Outcome]], first: int, second: int | N
     return True
 
 
-def sources_of(states: list[State[Symbol, Outcome]]) -> list[list[int]]:
+def sources_of(states: list[State[Symbol, Output]]) -> list[list[int]]:
     """For each state, where each arc into it comes from."""
     sources: list[list[int]] = [[] for _ in states]
     for at, state in enumerate(states):
@@ -126,7 +126,7 @@ def sources_of(states: list[State[Symbol, Outcome]]) -> list[list[int]]:
     return sources
 
 
-def minimised(states: list[State[Symbol, Outcome]]) -> list[State[Symbol, Outcome]]:
+def minimised(states: list[State[Symbol, Output]]) -> list[State[Symbol, Output]]:
     """Without dead ends, and with one copy of each ending that has no loop. It starts at 0."""
     sources = sources_of(states)
     alive = {at for at, state in enumerate(states) if state.outcomes}

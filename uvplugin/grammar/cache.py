@@ -5,21 +5,21 @@ import json
 from collections.abc import Callable
 from typing import Any
 
-from uvplugin.cache import Cache
-from uvplugin.grammar.grammar import Grammar, Label, Stop
-from uvplugin.grammar.intents import Block, NumberRange, Recording, SlotList, Template, Vocabulary
+from uvplugin.grammar.grammar import Grammar, OutputLabel, Stop
+from uvplugin.grammar.intents import Block, IntentSet, NumberRange, Recording, SlotList, Template
 from uvplugin.grammar.references import references
 from uvplugin.grammar.templates import DECOY, Value
 from uvplugin.search.graph import Graph
+from uvplugin.util.cache import Cache
 
 MAX_GRAPHS = 8
 MIN_CHARS = 20_000  # a vocabulary with a shorter description compiles faster than a user notices
 _ARRAYS = [field.name for field in dataclasses.fields(Graph) if field.name != "n_columns"]
 
 
-def cached(vocabulary: Vocabulary, blocks: list[Block], make: Callable[[], Grammar]) -> Grammar:
+def cached(intent_set: IntentSet, blocks: list[Block], make: Callable[[], Grammar]) -> Grammar:
     recordings: dict[Recording, int] = {}
-    key = description(vocabulary, blocks, recordings).encode()
+    key = description(intent_set, blocks, recordings).encode()
     if len(key) < MIN_CHARS:
         return make()
     cache = Cache("graphs", MAX_GRAPHS)
@@ -40,7 +40,7 @@ def cached(vocabulary: Vocabulary, blocks: list[Block], make: Callable[[], Gramm
 
 
 def description(
-    vocabulary: Vocabulary, blocks: list[Block], recordings: dict[Recording, int]
+    intent_set: IntentSet, blocks: list[Block], recordings: dict[Recording, int]
 ) -> str:
     """All that the graph depends on. Numbers the recordings on the way."""
     lists: dict[int, tuple[int, Any]] = {}
@@ -77,13 +77,13 @@ def description(
         for block in blocks
     ]
     readings = {
-        word: [n.text() for n in nodes] for word, nodes in vocabulary.pronunciations.items()
+        word: [n.text() for n in nodes] for word, nodes in intent_set.pronunciations.items()
     }
-    skipped = sorted({template.source.text() for template in vocabulary.skip_words})
+    skipped = sorted({template.source.text() for template in intent_set.skip_words})
     return json.dumps([entries, list(lists.values()), readings, skipped])
 
 
-def _plain(label: Label, blocks: dict[Block, int], recordings: dict[Recording, int]) -> Any:
+def _plain(label: OutputLabel, blocks: dict[Block, int], recordings: dict[Recording, int]) -> Any:
     match label:
         case Recording():
             return recordings[label]
@@ -95,7 +95,7 @@ def _plain(label: Label, blocks: dict[Block, int], recordings: dict[Recording, i
     return label
 
 
-def _label(plain: Any, blocks: list[Block], recordings: list[Recording]) -> Label:
+def _label(plain: Any, blocks: list[Block], recordings: list[Recording]) -> OutputLabel:
     match plain:
         case int():
             return recordings[plain]

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from uvplugin.acoustic.phones import Pronunciation
 from uvplugin.grammar.home import Entity, Place
 from uvplugin.grammar.intents import Block, Intent, Recording, Risk
-from uvplugin.grammar.lexicon import SUFFIX_S
+from uvplugin.lexicon.lexicon import SUFFIX_S
 
 BUILT_IN = "Hass"  # what the names of Home Assistant's own intents begin with
 

@@ -14,15 +14,15 @@ from uvplugin.grammar.automaton import TooLargeError, ends_alike, minimised
 from uvplugin.grammar.cache import cached
 from uvplugin.grammar.clauses import ANY_SPEECH, Phrases
 from uvplugin.grammar.decoys import MENTIONS, NEGATIONS, OPPOSITES
-from uvplugin.grammar.grammar import FIRST_MARK, OTHER_SPEECH, Grammar, Label, Stop
-from uvplugin.grammar.intents import Block, Recording, Template, Vocabulary
-from uvplugin.grammar.lexicon import Lexicon
+from uvplugin.grammar.grammar import FIRST_RECORDING, OTHER_SPEECH, Grammar, OutputLabel, Stop
+from uvplugin.grammar.intents import Block, IntentSet, Recording, Template
 from uvplugin.grammar.lists import read_template
 from uvplugin.grammar.phone_tree import PhoneTree
 from uvplugin.grammar.templates import DECOY, Slot, Value, Words
-from uvplugin.grammar.variants import VARIANT_LOG_WEIGHT, variants
+from uvplugin.lexicon.lexicon import Lexicon
+from uvplugin.lexicon.variants import VARIANT_LOG_WEIGHT, variants
 from uvplugin.search.graph import START, GraphBuilder
-from uvplugin.yamlnode import data_node
+from uvplugin.yaml_schema.node import data_node
 
 MAX_GRAPH_STATES = 3_000_000
 MAX_RECORDINGS = 500
@@ -30,31 +30,31 @@ MAX_RECORDINGS = 500
 FURTHER_CALL_LOG_WEIGHT = -3.0
 
 
-def compile_grammar(vocabulary: Vocabulary) -> Grammar:
+def compile_grammar(intent_set: IntentSet) -> Grammar:
     """Each path is one command, with nothing but silence and skip words around it.
 
     The stock sentences are compiled by themselves, so that editing the user's does not repeat that.
     """
 
     def part(blocks: list[Block]) -> Grammar:
-        return cached(vocabulary, blocks, lambda: _Compiler(vocabulary).compile(blocks, False))
+        return cached(intent_set, blocks, lambda: _Compiler(intent_set).compile(blocks, False))
 
-    own = [block for block in vocabulary.blocks if not block.is_stock]
-    stock = [block for block in vocabulary.blocks if block.is_stock]
+    own = [block for block in intent_set.blocks if not block.is_stock]
+    stock = [block for block in intent_set.blocks if block.is_stock]
     return functools.reduce(Grammar.beside, map(part, [own, stock] if stock else [own]))
 
 
-def compile_spotter(vocabulary: Vocabulary, of_calls: bool) -> Grammar | None:
+def compile_spotter(intent_set: IntentSet, of_calls: bool) -> Grammar | None:
     """Each path is a typed call for help, or other urgent command, with any speech around it."""
-    urgent = [b for b in vocabulary.blocks if b.intent.urgent and bool(b.intent.call) == of_calls]
+    urgent = [b for b in intent_set.blocks if b.intent.urgent and bool(b.intent.call) == of_calls]
     if of_calls:  # what leads into a call is read apart from it
-        vocabulary = dataclasses.replace(vocabulary, skip_words=[])
-    return _Compiler(vocabulary).compile(urgent, spotting=True) if urgent else None
+        intent_set = dataclasses.replace(intent_set, skip_words=[])
+    return _Compiler(intent_set).compile(urgent, spotting=True) if urgent else None
 
 
 def compile_context(*parts: Phrases) -> Grammar:
     """Each path is these parts in turn, and is no command."""
-    return _Compiler(Vocabulary()).compile_context(parts)
+    return _Compiler(IntentSet()).compile_context(parts)
 
 
 def _templates(texts: Sequence[str]) -> list[Template]:
@@ -67,11 +67,11 @@ def _meaning(*parts: Any) -> int:
 
 
 class _Compiler:
-    def __init__(self, vocabulary: Vocabulary) -> None:
-        self._vocabulary = vocabulary
-        self._lexicon = Lexicon(vocabulary.pronunciations)
+    def __init__(self, intent_set: IntentSet) -> None:
+        self._intent_set = intent_set
+        self._lexicon = Lexicon(intent_set.pronunciations)
         self._builder = GraphBuilder()
-        self._labels: dict[Label, int] = {}
+        self._labels: dict[OutputLabel, int] = {}
         self._marks: dict[Recording, int] = {}
         self._lists: dict[Slot, int] = {}
         self._skip_entry: int | None = None
@@ -85,7 +85,7 @@ class _Compiler:
             self._after = builder.emitting(OTHER_SPEECH)
             builder.final(self._after)
         try:
-            if skip_words := self._vocabulary.skip_words:
+            if skip_words := self._intent_set.skip_words:
                 self._skip_entry = self._add(templates.phrases(skip_words, lexicon))
             self._calls = {b.intent.name: builder.silent() for b in blocks if b.intent.call}
             for name, call in self._calls.items():
@@ -187,7 +187,7 @@ class _Compiler:
         return self._builder.silent(*ends, label=self._label(word))
 
     def _mark(self, recording: Recording, source: int) -> int:
-        column = self._marks.setdefault(recording, FIRST_MARK + len(self._marks))
+        column = self._marks.setdefault(recording, FIRST_RECORDING + len(self._marks))
         if len(self._marks) > MAX_RECORDINGS:
             raise recording.source.error(f"expected at most {MAX_RECORDINGS} recorded phrases")
         heard = self._builder.emitting(column, source)
@@ -219,5 +219,5 @@ class _Compiler:
             self._lists[slot] = self._add(templates.slot_values(slot, self._lexicon))
         return self._lists[slot]
 
-    def _label(self, label: Label) -> int:
+    def _label(self, label: OutputLabel) -> int:
         return self._labels.setdefault(label, len(self._labels))

@@ -4,27 +4,27 @@ from collections.abc import Iterable
 
 from hassil.expression import ListReference, RuleReference, TextChunk
 
-from uvplugin.errors import Mistakes
-from uvplugin.grammar.intents import NumberRange, Recording, Scope, SlotList, Template, Vocabulary
-from uvplugin.grammar.lexicon import Lexicon
+from uvplugin.errors import ErrorCollector
+from uvplugin.grammar.intents import IntentSet, NumberRange, Recording, Scope, SlotList, Template
 from uvplugin.grammar.lists import number_range
 from uvplugin.grammar.walk import Found, Walk
-from uvplugin.yamlnode import Node, one_of
+from uvplugin.lexicon.lexicon import Lexicon
+from uvplugin.yaml_schema.node import Node, one_of
 
 MAX_LISTED_WORDS = 200_000  # a list counts once for each slot that it fills
 WORDS_A_NUMBER = 8
 A_WORD = "at least one word that is not optional"
 
 
-def find_faults(vocabulary: Vocabulary, mistakes: Mistakes) -> None:
+def find_faults(intent_set: IntentSet, errors: ErrorCollector) -> None:
     """A list value that cannot be said is no fault: it is taken out, with a note."""
-    lexicon, shared = Lexicon(vocabulary.pronunciations, mistakes), vocabulary.scope
-    lists, refused = _Lists(lexicon, mistakes, vocabulary.notes), set[Node]()
-    for block in vocabulary.blocks + vocabulary.answers:
+    lexicon, shared = Lexicon(intent_set.pronunciations, errors), intent_set.scope
+    lists, refused = _Lists(lexicon, errors, intent_set.notes), set[Node]()
+    for block in intent_set.blocks + intent_set.answers:
         if not block.is_stock:
-            _Sentences(block.scope, mistakes, lexicon, lists, refused).check(block.sentences)
-    _Sentences(shared, mistakes, lexicon, lists, refused).check(vocabulary.skip_words)
-    loops = _Loops(shared, mistakes)
+            _Sentences(block.scope, errors, lexicon, lists, refused).check(block.sentences)
+    _Sentences(shared, errors, lexicon, lists, refused).check(intent_set.skip_words)
+    loops = _Loops(shared, errors)
     for name, rule in shared.rules.items():
         loops.whole(Template(RuleReference(rule_name=name), rule.source))
     for name, values in shared.lists.items():  # the stock sentences may use any
@@ -39,8 +39,8 @@ class _Loops(Walk):
 
 
 class _Values(Walk):
-    def __init__(self, scope: Scope, mistakes: Mistakes, lexicon: Lexicon) -> None:
-        super().__init__(scope, mistakes)
+    def __init__(self, scope: Scope, errors: ErrorCollector, lexicon: Lexicon) -> None:
+        super().__init__(scope, errors)
         self._lexicon = lexicon
 
     def can_say(self, template: Template) -> bool:
@@ -48,7 +48,7 @@ class _Values(Walk):
         if isinstance(template.expression, TextChunk):
             return has_word
         if is_sayable and not has_word:
-            self._mistakes.add(template.source.expected(A_WORD))
+            self._errors.add(template.source.expected(A_WORD))
         return is_sayable
 
     def _text(self, text: str, source: Node) -> Found:
@@ -64,8 +64,8 @@ class _Values(Walk):
 class _Lists:
     """Checks each list once, and counts the words of those that are used."""
 
-    def __init__(self, lexicon: Lexicon, mistakes: Mistakes, notes: list[str]) -> None:
-        self._lexicon, self._mistakes, self._notes = lexicon, mistakes, notes
+    def __init__(self, lexicon: Lexicon, errors: ErrorCollector, notes: list[str]) -> None:
+        self._lexicon, self._errors, self._notes = lexicon, errors, notes
         self._sizes: dict[int, int] = {}
         self._slots: set[tuple[object, str]] = set()
         self._n_words = 0
@@ -89,7 +89,7 @@ class _Lists:
         if isinstance(values, NumberRange):
             return WORDS_A_NUMBER * values.n_steps * values.n_parts
         if isinstance(values, list) and id(values) not in self._sizes:
-            walk = _Values(scope, self._mistakes, self._lexicon)
+            walk = _Values(scope, self._errors, self._lexicon)
             values[:] = [value for value in values if self._keeps(name, value.template, walk)]
             texts = (v.template.source.text() for v in values if isinstance(v.template, Template))
             self._sizes[id(values)] = sum(1 + text.count(" ") for text in texts)
@@ -107,23 +107,28 @@ class _Lists:
 
 class _Sentences(Walk):
     def __init__(
-        self, scope: Scope, mistakes: Mistakes, lexicon: Lexicon, lists: _Lists, refused: set[Node]
+        self,
+        scope: Scope,
+        errors: ErrorCollector,
+        lexicon: Lexicon,
+        lists: _Lists,
+        refused: set[Node],
     ) -> None:
         """``refused`` has the templates whose first unsayable word has been named."""
-        super().__init__(scope, mistakes)
+        super().__init__(scope, errors)
         self._lexicon, self._lists, self._refused = lexicon, lists, refused
 
     def check(self, templates: Iterable[Template | Recording]) -> None:
         for template in templates:
             if isinstance(template, Template) and not self.whole(template).has_word:
-                self._mistakes.add(template.source.expected(A_WORD))
+                self._errors.add(template.source.expected(A_WORD))
 
     def _text(self, text: str, source: Node) -> Found:
         if not (problems := self._lexicon.problems(text)):
             return Found(self._lexicon.can_say(text))
         if source not in self._refused:
             self._refused.add(source)
-            self._mistakes.add(source.error(problems[0]))
+            self._errors.add(source.error(problems[0]))
         return Found(is_sayable=False)
 
     def _list(self, reference: ListReference, source: Node) -> None:

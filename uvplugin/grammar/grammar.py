@@ -12,10 +12,10 @@ from uvplugin.grammar.command import Command, SpokenWord
 from uvplugin.grammar.intents import Block, Recording
 from uvplugin.grammar.templates import DECOY, Value
 from uvplugin.search.graph import NO_LABEL, Graph, either
-from uvplugin.search.viterbi import Path
+from uvplugin.search.viterbi import BestPath
 
 OTHER_SPEECH = len(PHONES)  # the column that a spotting graph scores surrounding talk from
-FIRST_MARK = OTHER_SPEECH + 1  # from here, a column for each recording says where it was heard
+FIRST_RECORDING = OTHER_SPEECH + 1  # from here, a column for each recording says where it was heard
 
 
 class Stop(NamedTuple):
@@ -25,16 +25,16 @@ class Stop(NamedTuple):
     can_go_on: bool
 
 
-Label = str | Recording | Stop | None  # None: a list value or a skip word begins
+OutputLabel = str | Recording | Stop | None  # None: a list value or a skip word begins
 
 
 @dataclass(frozen=True)
 class Grammar:
     graph: Graph
-    labels: Sequence[Label]
+    labels: Sequence[OutputLabel]
     recordings: Sequence[Recording]  # in the order of their columns
 
-    def command(self, path: Path) -> Command:
+    def command(self, path: BestPath) -> Command:
         phones = [(start, p) for p, start, _ in path.segments.tolist() if 0 < p < OTHER_SPEECH]
         words: list[SpokenWord] = []
         values: list[Value] = []
@@ -70,8 +70,10 @@ class Grammar:
         """The commands of both."""
         recordings = list(dict.fromkeys([*self.recordings, *other.recordings]))
         columns, labels = other.graph.columns.copy(), other.graph.labels
-        marks = FIRST_MARK + np.array(list(map(recordings.index, other.recordings)), np.int32)
-        columns[columns >= FIRST_MARK] = marks[columns[columns >= FIRST_MARK] - FIRST_MARK]
+        marks = FIRST_RECORDING + np.array(list(map(recordings.index, other.recordings)), np.int32)
+        columns[columns >= FIRST_RECORDING] = marks[
+            columns[columns >= FIRST_RECORDING] - FIRST_RECORDING
+        ]
         moved = dataclasses.replace(
             other.graph,
             columns=columns,

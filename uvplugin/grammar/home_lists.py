@@ -4,23 +4,23 @@ import dataclasses
 from collections.abc import Iterator
 from typing import Any
 
-from uvplugin.errors import Mistakes
+from uvplugin.errors import ErrorCollector
 from uvplugin.grammar.home import Home, Place, name_key
-from uvplugin.grammar.intents import ListValue, Vocabulary
-from uvplugin.grammar.lexicon import Lexicon
+from uvplugin.grammar.intents import IntentSet, ListValue
 from uvplugin.grammar.lists import read_literal
-from uvplugin.yamlnode import data_node
+from uvplugin.lexicon.lexicon import Lexicon
+from uvplugin.yaml_schema.node import data_node
 
-SOURCE = "Home Assistant"
+HOME_SOURCE = "Home Assistant"
 
 Row = tuple[str, str, dict[str, Any]]  # what is said, the slot's value, its context
 
 
-def add_home_lists(vocabulary: Vocabulary, mistakes: Mistakes) -> None:
-    home, lexicon = vocabulary.scope.home, Lexicon(vocabulary.pronunciations, mistakes)
+def add_home_lists(intent_set: IntentSet, errors: ErrorCollector) -> None:
+    home, lexicon = intent_set.scope.home, Lexicon(intent_set.pronunciations, errors)
     tables = {"name": _entities(home), "area": _places(home.areas), "floor": _places(home.floors)}
     for name, table in tables.items():
-        if not isinstance(values := vocabulary.scope.lists.setdefault(name, []), list):
+        if not isinstance(values := intent_set.scope.lists.setdefault(name, []), list):
             continue
         rows = list(table)
         # The user's "kitchen" and Home Assistant's "Kitchen" must not compete.
@@ -32,11 +32,11 @@ def add_home_lists(vocabulary: Vocabulary, mistakes: Mistakes) -> None:
                 )
         for said, out, context in rows:
             if lexicon.can_say(said):
-                template = read_literal(data_node(SOURCE, said))
+                template = read_literal(data_node(HOME_SOURCE, said))
                 values.append(ListValue(template, out, context=context))
             else:
                 cure = "give it an alias in Latin letters, or an entry in 'pronunciations'"
-                vocabulary.notes.append(f"{SOURCE}: cannot say the {name} {said!r}; {cure}")
+                intent_set.notes.append(f"{HOME_SOURCE}: cannot say the {name} {said!r}; {cure}")
 
 
 def _entities(home: Home) -> Iterator[Row]:

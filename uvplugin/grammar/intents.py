@@ -12,13 +12,13 @@ from hassil.expression import Expression
 from hassil.util import check_excluded_context, check_required_context
 
 from uvplugin.grammar.home import Home
-from uvplugin.yamlnode import Node
+from uvplugin.yaml_schema.node import Node
 
 Risk = Literal["low", "normal", "high"]
 RISKS: tuple[Risk, ...] = ("low", "normal", "high")
 DEFAULT_GROUP = "default"
 YES, NO = ANSWERS = ("AnswerYes", "AnswerNo")  # intents that answer a question, and are no commands
-CALL = "CallForHelp"  # a call for help without being marked as one
+CALL_INTENT = "CallForHelp"  # a call for help without being marked as one
 WITHDRAWAL, ARRIVAL = ENDS_OF_CALL = ("CancelHelp", "HelpArrived")  # these always ask first
 
 
@@ -76,7 +76,7 @@ SlotList = list[ListValue] | NumberRange | Wildcard
 
 @dataclass
 class Intent:
-    """None means that the user did not say; see ``uvplugin.verify.risk``."""
+    """None means that the user did not say; see ``uvplugin.decision.risk``."""
 
     name: str
     risk: Risk | None = None
@@ -133,7 +133,7 @@ class Block:
 
 
 @dataclass
-class Vocabulary:
+class IntentSet:
     intents: dict[str, Intent] = field(default_factory=dict)
     blocks: list[Block] = field(default_factory=list)
     scope: Scope = field(default_factory=Scope)

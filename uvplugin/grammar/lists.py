@@ -11,11 +11,11 @@ from hassil.expression import TextChunk
 from hassil.parser import ParseError
 from hassil.util import is_template
 
-from uvplugin.errors import Mistakes
+from uvplugin.errors import ErrorCollector
 from uvplugin.grammar.intents import ListValue, NumberRange, SlotList, Template, Wildcard
 from uvplugin.grammar.recordings import read_recording
-from uvplugin.shapes import Fields
-from uvplugin.yamlnode import Node
+from uvplugin.yaml_schema.node import Node
+from uvplugin.yaml_schema.schema import Fields
 
 MAX_RANGE_SIZE = 10_001
 MAX_TEMPLATE_CHARS = 5_000
@@ -38,15 +38,15 @@ def read_literal(node: Node) -> Template:
     return Template(TextChunk(node.text()), node)
 
 
-def read_list(fields: Fields, without_takes: Collection[Path], mistakes: Mistakes) -> SlotList:
+def read_list(fields: Fields, without_takes: Collection[Path], errors: ErrorCollector) -> SlotList:
     if not (kinds := fields.keys() - {"wildcard"}) and fields.get("wildcard"):
         return Wildcard()
     if len(kinds) != 1:
         raise fields.node.lacks("expected either 'values' or 'range'")
     values: list[ListValue] = []
     for value in fields.get("values") or []:
-        with mistakes.noting():
-            values += _value_forms(value, without_takes, mistakes)
+        with errors.noting():
+            values += _value_forms(value, without_takes, errors)
     return fields.get("range") or values
 
 
@@ -74,7 +74,7 @@ def number_range(
 
 
 def _value_forms(
-    given: Node | Fields, without_takes: Collection[Path], mistakes: Mistakes
+    given: Node | Fields, without_takes: Collection[Path], errors: ErrorCollector
 ) -> Iterator[ListValue]:
     """Typed, recorded or both."""
     fields: dict[str, Any] = {"in": given} if isinstance(given, Node) else given
@@ -92,5 +92,5 @@ def _value_forms(
     if takes := fields.get("recordings"):
         if out is None:
             raise fields.node.lacks("expected the key 'out' here, with what the takes stand for")
-        if recording := read_recording(takes, str(out), without_takes, mistakes):
+        if recording := read_recording(takes, str(out), without_takes, errors):
             yield ListValue(recording, out, risk, context)

@@ -4,9 +4,9 @@ from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 from typing import TypeVar
 
-from uvplugin.errors import InputError, Mistakes, SeveralErrors, TakeError
+from uvplugin.errors import ErrorCollector, InputError, SeveralErrors, TakeError
 from uvplugin.grammar.intents import Recording
-from uvplugin.yamlnode import Node
+from uvplugin.yaml_schema.node import Node
 
 MAX_TAKES = 20
 AUDIO_SUFFIXES = {".wav", ".flac", ".ogg", ".opus", ".mp3"}
@@ -25,7 +25,7 @@ def takes_in(folder: Path) -> list[Path]:
 
 
 def read_recording(
-    files: Sequence[Node], text: str, without: Collection[Path], mistakes: Mistakes
+    files: Sequence[Node], text: str, without: Collection[Path], errors: ErrorCollector
 ) -> Recording | None:
     """None if all its takes are missing, or among ``without``."""
     takes: dict[Path, Path] = {}
@@ -35,7 +35,7 @@ def read_recording(
         if not (found := takes_in(path) if path.is_dir() else [path] * path.exists()):
             problem = "holds no takes" if path.is_dir() else "does not exist"
             wanted = "expected an audio file, or a folder of them"
-            mistakes.add(TakeError(f"{item.place}: {path} {problem}; {wanted}", path, item.line))
+            errors.add(TakeError(f"{item.place}: {path} {problem}; {wanted}", path, item.line))
         takes |= {take.resolve(): take for take in found if take not in without}
     if len(takes) > MAX_TAKES:
         raise files[0].error(f"expected 1 to {MAX_TAKES} takes of one phrase, found {len(takes)}")

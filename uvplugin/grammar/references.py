@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 from hassil.expression import Expression, Group, ListReference, RuleReference, TextChunk
 
-from uvplugin.grammar.intents import Recording, Scope, SlotList, Template, Vocabulary, Wildcard
-from uvplugin.yamlnode import Node
+from uvplugin.grammar.intents import IntentSet, Recording, Scope, SlotList, Template, Wildcard
+from uvplugin.yaml_schema.node import Node
 
 
 def references(
@@ -28,12 +28,12 @@ def references(
 
 
 def written_tokens(
-    vocabulary: Vocabulary, templates: Iterable[Template] | None = None
+    intent_set: IntentSet, templates: Iterable[Template] | None = None
 ) -> dict[str, Node]:
     """Each with the first template that has it: of these, or of all that the user's use."""
     if templates is None:
-        used: dict[int, Iterable[Template | Recording]] = {0: vocabulary.skip_words}
-        for block in (block for block in vocabulary.blocks if not block.is_stock):
+        used: dict[int, Iterable[Template | Recording]] = {0: intent_set.skip_words}
+        for block in (block for block in intent_set.blocks if not block.is_stock):
             rules, lists = references(block.sentences, block.scope)
             used[id(block)] = [*block.sentences, *rules.values()]
             for values in lists.values():
@@ -53,10 +53,10 @@ def written_tokens(
     return found
 
 
-def unserved(vocabulary: Vocabulary, stock: bool) -> list[str]:
+def unserved(intent_set: IntentSet, stock: bool) -> list[str]:
     """A line for each of the user's sentences, or the stock ones, that cannot be heard in full."""
     lines = []
-    for block in (block for block in vocabulary.blocks if block.is_stock == stock):
+    for block in (block for block in intent_set.blocks if block.is_stock == stock):
         for sentence in block.sentences:
             for name, values in references([sentence], block.scope)[1].items():
                 if isinstance(values, Wildcard) or not (values or stock):

@@ -2,9 +2,9 @@
 
 import functools
 
-from uvplugin.yamlnode import Node, data_node
+from uvplugin.yaml_schema.node import Node, data_node
 
-SOURCE = "home-assistant-intents"
+STOCK_SOURCE = "home-assistant-intents"
 
 
 @functools.cache
@@ -16,4 +16,4 @@ def stock_english(with_sentences: bool) -> Node | None:
         return None
     document = home_assistant_intents.get_intents("en") or {}
     keys = ["lists", "expansion_rules", "skip_words", "responses", *["intents"] * with_sentences]
-    return data_node(SOURCE, {key: document[key] for key in keys})
+    return data_node(STOCK_SOURCE, {key: document[key] for key in keys})

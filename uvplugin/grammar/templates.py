@@ -30,10 +30,10 @@ from uvplugin.grammar.intents import (
     Template,
     Wildcard,
 )
-from uvplugin.grammar.lexicon import SUFFIX_S, Lexicon
 from uvplugin.grammar.lists import number_range
-from uvplugin.grammar.spoken import number_forms, ordinal_forms
-from uvplugin.yamlnode import Node
+from uvplugin.lexicon.lexicon import SUFFIX_S, Lexicon
+from uvplugin.lexicon.normalize import number_forms, ordinal_forms
+from uvplugin.yaml_schema.node import Node
 
 MAX_SPELLINGS = 4096  # of one word with optional parts, or one list value without ``out``
 MAX_STEPS = 200_000  # parts of one template, with its rules expanded

@@ -8,9 +8,9 @@ from typing import Any
 from uvplugin.grammar import templates
 from uvplugin.grammar.automaton import State, minimised, sources_of
 from uvplugin.grammar.intents import Block, NumberRange, Recording
-from uvplugin.grammar.lexicon import Lexicon
-from uvplugin.grammar.spoken import Wording
 from uvplugin.grammar.templates import DECOY, Slot, Value, Words
+from uvplugin.lexicon.lexicon import Lexicon
+from uvplugin.lexicon.normalize import Wording
 
 States = list[State[Any, Any]]
 

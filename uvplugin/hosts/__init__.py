@@ -1,1 +1,1 @@
-"""Where accepted commands go."""
+"""Talks to each kind of recipient: a hub, a server, a program or a person."""

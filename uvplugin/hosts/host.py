@@ -7,13 +7,15 @@ import threading
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+from uvplugin.dialogue.host_speech import HostSpeech
 from uvplugin.errors import InputError
 from uvplugin.hosts.recipient import Recipient
-from uvplugin.live.health import Health
-from uvplugin.live.host_speech import HostSpeech
-from uvplugin.live.recognizer import LiveRecognizer
+from uvplugin.util.health import Health
+
+if TYPE_CHECKING:
+    from uvplugin.service.reloading import ReloadingRecognizer
 
 TIMEOUT_S = 2.0
 RECONNECT_S = 0.5
@@ -22,10 +24,10 @@ HEALTH_EVERY_S = 60.0
 log = logging.getLogger(__name__)
 
 
-class Site(NamedTuple):
+class HostContext(NamedTuple):
     """What a host may act on."""
 
-    recognizer: LiveRecognizer
+    recognizer: "ReloadingRecognizer"
     speech: HostSpeech
     health: Health
     acknowledge: Callable[[str | None, str], None]  # a call's id, or None for any; and who did
@@ -49,9 +51,9 @@ class Host(Recipient):
     def _session(self) -> None:
         """Connects, calls ``_connected``, and serves until ``_closing`` or an error."""
 
-    def start(self, site: Site) -> None:
-        self._site = site
-        site.health.watch(self._show_health_soon)
+    def start(self, host_context: HostContext) -> None:
+        self._host_context = host_context
+        host_context.health.watch(self._show_health_soon)
         self._thread.start()
 
     def wait_for_first_try(self) -> None:
@@ -62,7 +64,7 @@ class Host(Recipient):
         self._thread.join(TIMEOUT_S)
 
     def _connected(self) -> None:
-        self._site.health.set(self.name, None)
+        self._host_context.health.set(self.name, None)
         self._show_health_soon()
         self._tried.set()
 
@@ -71,21 +73,21 @@ class Host(Recipient):
 
     def _health_to_show(self) -> dict[str, Any] | None:
         """After a change, and now and then."""
-        if time.monotonic() < self._health_due or not self._site.shows_health:
+        if time.monotonic() < self._health_due or not self._host_context.shows_health:
             return None
         self._health_due = time.monotonic() + HEALTH_EVERY_S
-        return self._site.health.report
+        return self._host_context.health.report
 
     def _switch(self, request: Any) -> None:
         try:
-            self._site.recognizer.contexts.apply(request)
+            self._host_context.recognizer.contexts.apply(request)
         except ValueError as error:
             log.warning("%s: context not switched: %s", self.name, error)
 
     def _acknowledge(self, request: Any) -> None:
         """It may name one call by its id."""
         name = request.get("id") if isinstance(request, dict) else None
-        self._site.acknowledge(str(name) if name else None, self.name)
+        self._host_context.acknowledge(str(name) if name else None, self.name)
 
     def _run(self) -> None:
         while not self._closing.is_set():
@@ -94,11 +96,13 @@ class Host(Recipient):
                 self._session()
             except PermissionError as error:  # hosts ban an address that keeps on trying
                 pause_s = HEALTH_EVERY_S
-                self._site.health.set(self.name, str(error))
+                self._host_context.health.set(self.name, str(error))
             except OSError as error:
-                self._site.health.set(self.name, f"not connected ({error.strerror or error})")
+                self._host_context.health.set(
+                    self.name, f"not connected ({error.strerror or error})"
+                )
             except Exception as error:  # a message that we did not foresee must not be the end
-                self._site.health.set(self.name, f"not connected ({error!r})")
+                self._host_context.health.set(self.name, f"not connected ({error!r})")
             self._tried.set()
             self._closing.wait(pause_s)
 

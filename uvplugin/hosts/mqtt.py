@@ -11,13 +11,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from uvplugin.config.hosts import MqttSettings
+from uvplugin.dialogue.host_speech import REPORTED_SLACK_S, speaking_s
 from uvplugin.errors import InputError
 from uvplugin.hosts import hermes
 from uvplugin.hosts.host import TIMEOUT_S, Host, tls_context
 from uvplugin.hosts.message import Message
 from uvplugin.hosts.recipient import UnconfirmedError
-from uvplugin.live.health import OFFLINE
-from uvplugin.live.host_speech import REPORTED_SLACK_S, speaking_s
+from uvplugin.util.health import OFFLINE
 
 KEEPALIVE_S = 15
 POLL_S = 0.25
@@ -192,7 +192,7 @@ class MqttHost(Host):
             client.loop_stop()
 
     def _session(self) -> None:
-        with self._connect(with_will=self._site.shows_health) as connection:
+        with self._connect(with_will=self._host_context.shows_health) as connection:
             client = connection.client
             client.on_message = lambda _client, _data, message: self._on_message(message)
             topics = (self._context_topic, self._acknowledge_topic, *hermes.SPEECH_TOPICS)
@@ -205,7 +205,7 @@ class MqttHost(Host):
                     client.publish(self._health_topic, json.dumps(report), 1, retain=True)
                 if connection.lost.wait(POLL_S):
                     raise ConnectionError("the connection was closed")
-            if self._site.shows_health:
+            if self._host_context.shows_health:
                 client.publish(self._health_topic, json.dumps(OFFLINE), 1, retain=True)
             connection.round_trip()
 
@@ -226,7 +226,7 @@ class MqttHost(Host):
     def _track_speech(self, topic: str, data: dict[str, Any]) -> None:
         """Another site's speech may be heard here too, but hides only its own words."""
         is_here = data.get("siteId", "default") == self._settings.site_id
-        speech, key = self._site.speech, (self, str(data.get("id")), is_here)
+        speech, key = self._host_context.speech, (self, str(data.get("id")), is_here)
         if topic == hermes.SAY:
             length_s = speaking_s(text := str(data.get("text", "")))
             speech.expect(key, text, self._reports_ends)

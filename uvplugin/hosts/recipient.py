@@ -4,6 +4,8 @@ import abc
 
 from uvplugin.hosts.message import Message, Notice
 
+MAX_WAITING = 100
+
 
 class UnconfirmedError(OSError):
     """The message was sent, and may or may not have been acted on."""

@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 
 from uvplugin.acoustic.phones import NO_PHONE, Pronunciation
 from uvplugin.search.graph import START, Graph, GraphBuilder
-from uvplugin.search.viterbi import Path, search
+from uvplugin.search.viterbi import BestPath, search
 
 
-def align(loglik: NDArray[np.float32], words: Sequence[Sequence[Pronunciation]]) -> Path | None:
+def align(loglik: NDArray[np.float32], words: Sequence[Sequence[Pronunciation]]) -> BestPath | None:
     """Choose a pronunciation of each word, with optional silence around it.
 
     Label i marks the end of word i. None if there are more phones than frames.

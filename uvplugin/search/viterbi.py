@@ -12,7 +12,7 @@ from uvplugin.search.graph import Graph
 
 
 @dataclass(frozen=True)
-class Path:
+class BestPath:
     """The best way to one meaning, from the start to a final state."""
 
     score: float
@@ -28,7 +28,9 @@ class Path:
 
 @dataclass(frozen=True)
 class NBest:
-    paths: list[Path]  # distinct meanings by falling pooled score; none if no final state is met
+    paths: list[
+        BestPath
+    ]  # distinct meanings by falling pooled score; none if no final state is met
     best_unfinished: float  # the best score at the last frame, final or not
 
 
@@ -41,7 +43,7 @@ def search(
 ) -> NBest:
     loglik = _checked(graph, loglik, n_best, beam, max_tokens)
     best_unfinished, found = _viterbi.search(graph, loglik, n_best, beam, max_tokens)
-    paths = sorted(itertools.starmap(Path, found), key=lambda path: -path.pooled_score)
+    paths = sorted(itertools.starmap(BestPath, found), key=lambda path: -path.pooled_score)
     return NBest(paths, best_unfinished)
 
 

@@ -11,8 +11,8 @@ from flask.typing import ResponseReturnValue as Answer
 from werkzeug.exceptions import HTTPException
 
 from uvplugin.errors import InputError
-from uvplugin.storage import wav_bytes
 from uvplugin.studio.studio import Studio
+from uvplugin.util.storage import wav_bytes
 
 PAGE = Path(__file__).with_name("page")
 HEADERS = {
@@ -83,7 +83,7 @@ def make_app(studio: Studio, token: str) -> Flask:
 
     @app.post("/api/draft")
     def draft() -> Answer:
-        return studio.editing.mistakes(_given("name"), _given("text"))
+        return studio.editing.errors(_given("name"), _given("text"))
 
     @app.put("/api/file")
     def save() -> Answer:

@@ -10,9 +10,9 @@ from typing import Any
 from uvplugin.errors import InputError
 from uvplugin.grammar.compiler import compile_grammar
 from uvplugin.grammar.files import intents_files
-from uvplugin.grammar.loader import Assist, load_vocabulary
-from uvplugin.storage import write_whole
-from uvplugin.yamlfile import yaml_bytes, yaml_text
+from uvplugin.grammar.loader import Assist, load_intents
+from uvplugin.util.storage import write_whole
+from uvplugin.yaml_schema.parse import yaml_bytes, yaml_text
 
 FIRST_FILE = "commands.yaml"
 
@@ -30,7 +30,7 @@ class Editing:
         data = _bytes(path := self._path(name))
         return {"text": _text(path, data), "version": _version(data)}
 
-    def mistakes(self, name: str, text: str) -> list[dict[str, Any]]:
+    def errors(self, name: str, text: str) -> list[dict[str, Any]]:
         """In any file. One ``is_new`` if it is in this file, or if the draft brings it about."""
         path = self._path(name)
         found = self._errors({path: text.encode()})
@@ -47,17 +47,17 @@ class Editing:
 
     def save(self, name: str, text: str, version: str) -> dict[str, Any]:
         """Unless it has new mistakes, or the file is no longer the ``version`` that was edited."""
-        path, mistakes = self._path(name), self.mistakes(name, text)
+        path, errors = self._path(name), self.errors(name, text)
         with self._saving:
             if _version(data := _bytes(path)) != version:
                 lines = _text(path, data).splitlines(), text.splitlines()
                 changes = difflib.unified_diff(*lines, "on disk", "yours", n=1, lineterm="")
                 return {"outcome": "changed", "version": _version(data), "changes": list(changes)}
-            if any(mistake["is_new"] for mistake in mistakes):
-                return {"outcome": "mistakes", "mistakes": mistakes}
+            if any(mistake["is_new"] for mistake in errors):
+                return {"outcome": "mistakes", "mistakes": errors}
             data = text.replace("\n", "\r\n" if b"\r\n" in data else "\n").encode()
             write_whole(path.resolve(), data)
-        return {"outcome": "saved", "version": _version(data), "mistakes": mistakes}
+        return {"outcome": "saved", "version": _version(data), "mistakes": errors}
 
     def _path(self, name: str) -> Path:
         if name not in self.names():
@@ -67,7 +67,7 @@ class Editing:
     def _errors(self, drafts: dict[Path, bytes]) -> list[InputError]:
         paths = [*self._intents, *drafts]
         try:
-            compile_grammar(load_vocabulary(paths, True, self._assist, drafts))
+            compile_grammar(load_intents(paths, True, self._assist, drafts))
         except InputError as error:
             return error.each
         return []

@@ -10,39 +10,39 @@ from typing import NamedTuple
 
 import numpy as np
 
-from uvplugin.acoustic.network import STEP_S
+from uvplugin.acoustic.features import STEP_S
 from uvplugin.audio import SAMPLE_RATE, Samples, peak_db
+from uvplugin.decision.recognition import Recognition
+from uvplugin.dialogue.host_speech import HostSpeech
+from uvplugin.dialogue.live_stream import LiveStream, TimedRecognition
+from uvplugin.enrolled.takes import LOST, MARGIN_S, MAX_FILE_S, WAIT_S, TakeRecorder
 from uvplugin.errors import InputError
-from uvplugin.live import sources
-from uvplugin.live.ear import Ear, Heard
-from uvplugin.live.health import Health
-from uvplugin.live.host_speech import HostSpeech
 from uvplugin.recognizer import Recognizer
-from uvplugin.verdict import Verdict
-from uvplugin.voice.takes import LOST, MARGIN_S, MAX_FILE_S, WAIT_S, TakeRecorder
+from uvplugin.service import sources
+from uvplugin.util.health import Health
 
-N_KEPT, KEPT_S = 30, 600
-SILENT_DB = -120.0
+N_KEPT, AUDIO_KEPT_S = 30, 600
+FLOOR_DB = -120.0
 
 
-class Entry(NamedTuple):
+class RecentResult(NamedTuple):
     number: int
     time: float
-    verdict: Verdict
+    recognition: Recognition
     samples: Samples
 
 
 class Listening:
     def __init__(self, recognizer: Recognizer, health: Health, blocks: sources.Blocks) -> None:
         self._recognizer, self._health = recognizer, health
-        self._decisions: collections.deque[Entry] = collections.deque(maxlen=N_KEPT)
+        self._decisions: collections.deque[RecentResult] = collections.deque(maxlen=N_KEPT)
         self._numbers = itertools.count(1)
         self._recent: collections.deque[tuple[float, Samples]] = (
             collections.deque()
         )  # by their ends
         self._take: tuple[TakeRecorder, queue.Queue[Samples | None]] | None = None
         self._lock, self._taking, self._busy = threading.Lock(), threading.Lock(), threading.Lock()
-        self.level_db = SILENT_DB
+        self.level_db = FLOOR_DB
         self.is_on = True
         threading.Thread(target=self._listen, args=[blocks], daemon=True).start()
 
@@ -54,10 +54,10 @@ class Listening:
         with self._busy:  # the interpreter must not exit under a network that is running
             self.is_on = False
 
-    def decisions(self) -> list[Entry]:
+    def decisions(self) -> list[RecentResult]:
         """Oldest first."""
         with self._lock:
-            while self._decisions and self._decisions[0].time < time.time() - KEPT_S:
+            while self._decisions and self._decisions[0].time < time.time() - AUDIO_KEPT_S:
                 self._decisions.popleft()
             return list(self._decisions)
 
@@ -85,46 +85,46 @@ class Listening:
             self._taking.release()
 
     def _listen(self, blocks: sources.Blocks) -> None:
-        ear = Ear(self._recognizer, HostSpeech())
+        live = LiveStream(self._recognizer, HostSpeech())
         try:
             with contextlib.closing(blocks):
                 for block in blocks:
                     with self._busy:
                         if not self.is_on:
                             return
-                        self._keep(self._lose(ear) if block is None else self._hear(ear, block))
+                        self._keep(self._lose(live) if block is None else self._accept(live, block))
             with self._busy:
-                self._keep(ear.finish() if self.is_on else [])
+                self._keep(live.finish() if self.is_on else [])
         except InputError as error:
             self._health.set("microphone", str(error).removeprefix("microphone: "))
         finally:
-            self.is_on, self.level_db = False, SILENT_DB
+            self.is_on, self.level_db = False, FLOOR_DB
 
-    def _lose(self, ear: Ear) -> list[Heard]:
+    def _lose(self, live: LiveStream) -> list[TimedRecognition]:
         if take := self._take:
             self._take = None
             take[1].put(None)
-        return ear.interrupt()
+        return live.interrupt()
 
-    def _hear(self, ear: Ear, block: Samples) -> list[Heard]:
+    def _accept(self, live: LiveStream, block: Samples) -> list[TimedRecognition]:
         self.level_db = peak_db(block)
         if take := self._take:
             if take[0].accept(block):
                 self._take = None
                 take[1].put(take[0].samples)
             block = np.zeros_like(block)
-        heard = ear.accept(block)
+        heard = live.accept(block)
         with self._lock:
-            self._recent.append((ear.time_s, block))
-            while self._recent[0][0] < ear.time_s - 2 * MAX_FILE_S:
+            self._recent.append((live.time_s, block))
+            while self._recent[0][0] < live.time_s - 2 * MAX_FILE_S:
                 self._recent.popleft()
         return heard
 
-    def _keep(self, utterances: list[Heard]) -> None:
+    def _keep(self, utterances: list[TimedRecognition]) -> None:
         self.decisions()  # old sound goes, whether or not a page is open
-        for verdict in (heard.verdict for heard in utterances):
-            assert verdict.evidence is not None
-            utterance = verdict.evidence[1]
+        for recognition in (heard.recognition for heard in utterances):
+            assert recognition.evidence is not None
+            utterance = recognition.evidence[1]
             start_s, end_s = (
                 utterance.first_step * STEP_S,
                 utterance.speech_end * STEP_S + MARGIN_S,
@@ -136,5 +136,7 @@ class Listening:
                 ]
                 n_samples = round(min(end_s - start_s, MAX_FILE_S) * SAMPLE_RATE)
                 samples = np.concatenate([np.empty(0, np.float32), *parts])[:n_samples].copy()
-                placed = verdict.placed(self._recognizer.area)
-                self._decisions.append(Entry(next(self._numbers), time.time(), placed, samples))
+                placed = recognition.placed(self._recognizer.area)
+                self._decisions.append(
+                    RecentResult(next(self._numbers), time.time(), placed, samples)
+                )

@@ -4,23 +4,23 @@ import threading
 from collections.abc import Iterator
 from typing import Any
 
+from uvplugin.adaptation.corrections import remove_leftovers
 from uvplugin.config import Config
-from uvplugin.corrections import remove_leftovers
-from uvplugin.enrolment import Phrase, take_number
+from uvplugin.decision.recognition import Recognition
+from uvplugin.diagnostics.explanation import explain
+from uvplugin.diagnostics.findings import Review
+from uvplugin.diagnostics.picture import picture
+from uvplugin.diagnostics.simulate import as_if_said, is_exact
+from uvplugin.diagnostics.takes import about_take, after_takes, before_takes
+from uvplugin.enrolled.files import Phrase, take_number
 from uvplugin.errors import InputError
 from uvplugin.grammar.command import describe_command
-from uvplugin.hosts.setup import assist_for
-from uvplugin.live import sources
-from uvplugin.live.health import Health
-from uvplugin.live.recognizer import LiveRecognizer
-from uvplugin.review.explanation import explain
-from uvplugin.review.findings import Review
-from uvplugin.review.picture import picture
-from uvplugin.review.takes import about_take, after_takes, before_takes
-from uvplugin.review.typing_in import as_if_said, is_exact
+from uvplugin.service import sources
+from uvplugin.service.reloading import ReloadingRecognizer
+from uvplugin.service.setup import assist_for
 from uvplugin.studio.editing import Editing
-from uvplugin.studio.listening import Entry, Listening
-from uvplugin.verdict import Verdict
+from uvplugin.studio.listening import Listening, RecentResult
+from uvplugin.util.health import Health
 
 Json = dict[str, Any]
 
@@ -29,7 +29,7 @@ class Studio:
     def __init__(self, config: Config, source: str | None) -> None:
         self._intents, self._assist, self._health = config.intents, assist_for(config), Health()
         remove_leftovers(config.intents)
-        self.recognizer = LiveRecognizer(
+        self.recognizer = ReloadingRecognizer(
             config.intents,
             config.model,
             self._health,
@@ -57,13 +57,13 @@ class Studio:
             "problems": self._health.lines,
             "kept": [one.number for one in decisions],
             "decisions": [
-                {"number": one.number, "time": one.time} | self._worded(one.verdict)
+                {"number": one.number, "time": one.time} | self._worded(one.recognition)
                 for one in decisions
                 if one.number > since
             ],
         }
 
-    def decision(self, number: int) -> Entry:
+    def decision(self, number: int) -> RecentResult:
         for decision in self.listening.decisions():
             if decision.number == number:
                 return decision
@@ -71,10 +71,10 @@ class Studio:
 
     def picture(self, number: int) -> bytes:
         samples = self.decision(number).samples
-        verdict = self.recognizer.verdict([samples])
-        explanation = explain(verdict, self.recognizer.engine.bundle.verifier.statistics)
+        recognition = self.recognizer.recognition([samples])
+        explanation = explain(recognition, self.recognizer.engine.bundle.verifier.statistics)
         with self._drawing:  # matplotlib's settings are global
-            return picture(samples, verdict.result, explanation)
+            return picture(samples, recognition.result, explanation)
 
     def try_text(self, text: str) -> Json:
         return self._worded(as_if_said(self.recognizer.engine, text, self.recognizer.area))
@@ -92,9 +92,9 @@ class Studio:
         elif isinstance(was, str):
             intent, slots = self._meaning(was)
         elif was is not None:
-            if not 0 <= was < len(decision.verdict.result.candidates):
+            if not 0 <= was < len(decision.recognition.result.candidates):
                 raise InputError("there is no such candidate")
-            candidate = decision.verdict.result.candidates[was]
+            candidate = decision.recognition.result.candidates[was]
             intent, slots = candidate.intent, candidate.slots
         return self.recognizer.correct(decision.samples, intent, slots).was
 
@@ -148,7 +148,7 @@ class Studio:
 
     def _phrases(self) -> Iterator[Phrase]:
         """Those that were enrolled as whole commands. Others are the user's to edit."""
-        for meaning, recording in self.recognizer.engine.vocabulary.recorded_meanings():
+        for meaning, recording in self.recognizer.engine.intent_set.recorded_meanings():
             for text in (None, recording.text) if meaning["intent"] else ():
                 phrase = Phrase(self._intents[0], meaning["intent"], meaning["slots"], None, text)
                 if phrase.folder.resolve() == recording.takes[0].parent.resolve():
@@ -158,15 +158,20 @@ class Studio:
         """Of an intent's name, or of a sentence."""
         if (name := command.strip()) in self.recognizer.intents:
             return name, {}
-        verdict = as_if_said(self.recognizer.engine, command, self.recognizer.area)
-        if not is_exact(verdict) or verdict.check not in ("passed", "confirm", "budget", "area"):
+        recognition = as_if_said(self.recognizer.engine, command, self.recognizer.area)
+        if not is_exact(recognition) or recognition.check not in (
+            "passed",
+            "confirm",
+            "budget",
+            "area",
+        ):
             raise InputError(f"{command!r} is none of the commands; expected a sentence or a name")
-        return verdict.result.candidates[0].intent, verdict.result.candidates[0].slots
+        return recognition.result.candidates[0].intent, recognition.result.candidates[0].slots
 
-    def _worded(self, verdict: Verdict) -> Json:
-        explanation = explain(verdict, self.recognizer.engine.bundle.verifier.statistics)
+    def _worded(self, recognition: Recognition) -> Json:
+        explanation = explain(recognition, self.recognizer.engine.bundle.verifier.statistics)
         return {
-            "decision": verdict.result.decision,
+            "decision": recognition.result.decision,
             "lines": explanation.lines,
-            "candidates": [candidate.text for candidate in verdict.result.candidates],
+            "candidates": [candidate.text for candidate in recognition.result.candidates],
         }

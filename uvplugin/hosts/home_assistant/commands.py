@@ -6,13 +6,12 @@ from collections.abc import Collection
 from typing import Any
 
 from uvplugin.config.hosts import HomeAssistantSettings
-from uvplugin.hosts.background import in_background, is_done
 from uvplugin.hosts.home_assistant.api import Api, RefusedError
 from uvplugin.hosts.home_assistant.slots import message_slots
 from uvplugin.hosts.host import TIMEOUT_S
 from uvplugin.hosts.message import Message
-from uvplugin.hosts.outbox import MAX_WAITING
-from uvplugin.hosts.recipient import UnconfirmedError
+from uvplugin.hosts.recipient import MAX_WAITING, UnconfirmedError
+from uvplugin.util.background import in_background, is_done
 
 EVENT = "uvplugin_command"
 # These listen to every event, as AppDaemon does, but only to store it.

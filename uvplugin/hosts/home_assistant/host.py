@@ -5,16 +5,20 @@ import time
 from typing import Any
 
 from uvplugin.config.hosts import HomeAssistantSettings
+from uvplugin.dialogue.host_speech import ESTIMATED_SLACK_S, LONGEST_S, speaking_s
 from uvplugin.grammar.loader import Assist
 from uvplugin.hosts.home_assistant.api import Api
 from uvplugin.hosts.home_assistant.commands import Commands
 from uvplugin.hosts.home_assistant.names import SATELLITE, home_of, read_home, read_states, remember
-from uvplugin.hosts.host import Host, Site
+from uvplugin.hosts.host import Host, HostContext
 from uvplugin.hosts.message import Message
-from uvplugin.live.health import OFFLINE
-from uvplugin.live.host_speech import ESTIMATED_SLACK_S, LONGEST_S, speaking_s
+from uvplugin.util.health import OFFLINE
 
-ACKNOWLEDGE, CONTEXT, SENSOR = "uvplugin_acknowledge", "uvplugin_context", "sensor.uvplugin"
+ACKNOWLEDGE_EVENT, CONTEXT_EVENT, SENSOR = (
+    "uvplugin_acknowledge",
+    "uvplugin_context",
+    "sensor.uvplugin",
+)
 CHANGES = tuple(f"{kind}_registry_updated" for kind in ("entity", "device", "area", "floor"))
 SETTLE_S = 0.2  # changes come in bursts
 REREAD_S = 30.0  # entities without a unique id change with no event
@@ -33,10 +37,12 @@ class HomeAssistant(Host):
         self._commands = Commands(self._api, settings)
         self.can_speak = settings.speaker is not None
 
-    def start(self, site: Site) -> None:
-        known = site.recognizer.engine.vocabulary.scope.home.locations  # in case it stays down
-        site.note_satellites({name: False for name in known if name.startswith(SATELLITE)})
-        super().start(site)
+    def start(self, host_context: HostContext) -> None:
+        known = (
+            host_context.recognizer.engine.intent_set.scope.home.locations
+        )  # in case it stays down
+        host_context.note_satellites({name: False for name in known if name.startswith(SATELLITE)})
+        super().start(host_context)
 
     def check(self) -> str:
         with self._api.session() as session:
@@ -54,7 +60,7 @@ class HomeAssistant(Host):
     def say(self, text: str) -> None:
         speaker, self._own_text = self._settings.speaker or "", text
         if not speaker.startswith("media_player."):
-            with self._site.speech.during(text):
+            with self._host_context.speech.during(text):
                 return self.announce(speaker, text)
         self._check_available(speaker)
         target = {"entity_id": self._settings.tts, "media_player_entity_id": speaker}
@@ -74,7 +80,7 @@ class HomeAssistant(Host):
 
     @property
     def is_connected(self) -> bool:
-        return self.name not in self._site.health.report["problems"]
+        return self.name not in self._host_context.health.report["problems"]
 
     def _check_available(self, entity_id: str) -> None:
         """A service call for an entity that is not there succeeds, and does nothing."""
@@ -83,7 +89,7 @@ class HomeAssistant(Host):
 
     def _session(self) -> None:
         with self._api.session(self._on_event) as session:
-            for kind in (ACKNOWLEDGE, CONTEXT, "call_service", *CHANGES):
+            for kind in (ACKNOWLEDGE_EVENT, CONTEXT_EVENT, "call_service", *CHANGES):
                 session.call("subscribe_events", event_type=kind)
             self._reread_at = 0.0
             while not self._closing.is_set():
@@ -91,19 +97,23 @@ class HomeAssistant(Host):
                     is_first, self._reread_at = not self._reread_at, time.monotonic() + REREAD_S
                     self._note_satellites(states := read_states(session))
                     home = remember(self._settings, home_of(session, states))
-                    self._site.recognizer.set_assist(Assist(home, self._settings.stock_sentences))
+                    self._host_context.recognizer.set_assist(
+                        Assist(home, self._settings.stock_sentences)
+                    )
                     if is_first:
                         self._connected()
                 if report := self._health_to_show():
                     self._show(report)
                 session.wait(POLL_S)
-            if self._site.shows_health:
+            if self._host_context.shows_health:
                 with contextlib.suppress(OSError):
                     self._show(OFFLINE)
 
     def _note_satellites(self, states: list[dict[str, Any]]) -> None:
         found = (state for state in states if state["entity_id"].startswith(SATELLITE))
-        self._site.note_satellites({s["entity_id"]: s["state"] != "unavailable" for s in found})
+        self._host_context.note_satellites(
+            {s["entity_id"]: s["state"] != "unavailable" for s in found}
+        )
 
     def _show(self, report: dict[str, Any]) -> None:
         attributes = {"friendly_name": "uvplugin", "problems": report["problems"]}
@@ -111,9 +121,9 @@ class HomeAssistant(Host):
 
     def _on_event(self, event: dict[str, Any]) -> None:
         kind, data = event["event_type"], event["data"]
-        if kind == CONTEXT:
+        if kind == CONTEXT_EVENT:
             self._switch(data)
-        elif kind == ACKNOWLEDGE:
+        elif kind == ACKNOWLEDGE_EVENT:
             self._acknowledge(data)
         elif kind in CHANGES:
             self._reread_at = min(self._reread_at, time.monotonic() + SETTLE_S)
@@ -123,6 +133,6 @@ class HomeAssistant(Host):
     def _track_speech(self, request: dict[str, Any]) -> None:
         for key in ("message", "start_message", "question"):
             if isinstance(text := request.get(key), str):
-                self._site.speech.expect(object(), text)
+                self._host_context.speech.expect(object(), text)
                 if key == "message" and text != self._own_text:  # a question knows its own echo
-                    self._site.speech.begin(self, speaking_s(text) + ESTIMATED_SLACK_S)
+                    self._host_context.speech.begin(self, speaking_s(text) + ESTIMATED_SLACK_S)

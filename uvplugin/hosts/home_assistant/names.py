@@ -10,7 +10,7 @@ from uvplugin.config.hosts import HomeAssistantSettings
 from uvplugin.errors import InputError
 from uvplugin.grammar.home import Entity, Home, Place
 from uvplugin.hosts.home_assistant.api import Api, Session
-from uvplugin.storage import read_state, state_file, write_state
+from uvplugin.util.storage import read_state, state_file, write_state
 
 SATELLITE = "assist_satellite."  # what their entity ids begin with
 START_CONVERSATION = 2  # among a satellite's supported_features

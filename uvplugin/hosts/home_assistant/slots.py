@@ -3,7 +3,7 @@
 from typing import Any
 
 from uvplugin.grammar.command import Command
-from uvplugin.grammar.intents import Vocabulary
+from uvplugin.grammar.intents import IntentSet
 from uvplugin.hosts.message import Message
 
 _SPOKEN_NAME = "{% set slots = dict(slots, name=state.name if state else slots.name) %}"
@@ -22,9 +22,9 @@ def intent_slots(command: Command) -> dict[str, Any]:
     return slots | ({"preferred_area_id": command.area.id} if command.area else {})
 
 
-def response(command: Command, vocabulary: Vocabulary) -> str | None:
+def response(command: Command, intent_set: IntentSet) -> str | None:
     """The template of the spoken reply, which Home Assistant renders."""
-    template = vocabulary.responses.get((command.intent.name, command.block.response))
+    template = intent_set.responses.get((command.intent.name, command.block.response))
     return _SPOKEN_NAME + template if template and _entity_id(command) else template or None
 
 

@@ -1,1 +1,1 @@
-"""OpenVoiceOS: its message bus, and the plugins for its listener and its core."""
+"""Talks to the OpenVoiceOS message bus."""

@@ -10,10 +10,9 @@ from uvplugin.config.hosts import OvosSettings
 from uvplugin.hosts.host import Host
 from uvplugin.hosts.json_socket import JsonSocket, require_websocket
 from uvplugin.hosts.message import Message
-from uvplugin.hosts.outbox import MAX_WAITING
 from uvplugin.hosts.ovos.protocol import DEVICE, ENCRYPTED
-from uvplugin.hosts.recipient import UnconfirmedError
-from uvplugin.live.health import OFFLINE
+from uvplugin.hosts.recipient import MAX_WAITING, UnconfirmedError
+from uvplugin.util.health import OFFLINE
 
 COMMAND = "uvplugin.command"
 ACKNOWLEDGE = "uvplugin.acknowledge"
@@ -135,19 +134,23 @@ class OvosBus(Host):
         return message
 
     def _report_health(self, _: dict[str, Any]) -> BusMessage | None:
-        return bus_message(HEALTH, self._site.health.report) if self._site.shows_health else None
+        return (
+            bus_message(HEALTH, self._host_context.health.report)
+            if self._host_context.shows_health
+            else None
+        )
 
     def _expect_speech(self, data: dict[str, Any]) -> None:
         if isinstance(text := data.get("utterance"), str):
-            self._site.speech.expect(self, text, self._reports_ends)
+            self._host_context.speech.expect(self, text, self._reports_ends)
 
     def _begin_speech(self, data: dict[str, Any]) -> None:
         self._expect_speech(data)
-        self._site.speech.begin(self)
+        self._host_context.speech.begin(self)
 
     def _end_speech(self, _: dict[str, Any]) -> None:
         self._reports_ends = True
-        self._site.speech.end(self)
+        self._host_context.speech.end(self)
 
     def _await_core(self, bus: JsonSocket) -> None:
         with contextlib.suppress(TimeoutError):
@@ -167,7 +170,7 @@ class OvosBus(Host):
                     handler, data = self.handlers.get(str(message.get("type"))), message.get("data")
                     if handler and (reply := handler(data if isinstance(data, dict) else {})):
                         bus.send(reply)
-                if self._site.shows_health:
+                if self._host_context.shows_health:
                     bus.send(bus_message(HEALTH, OFFLINE))
         finally:
-            self._site.speech.end(self)
+            self._host_context.speech.end(self)

@@ -6,7 +6,7 @@ CLAIM = "uvplugin.claim"
 # Data: the message "types" that only verified commands may cause.
 # The answer's "works" says whether ovos-core lets the guard stop a match.
 GUARD = "uvplugin.guard"
-NOTHING = "ovos.utterance.handled"
+HANDLED = "ovos.utterance.handled"
 DEVICE = "default"  # the session of the machine's own microphone
 ENCRYPTED = "uvplugin cannot use a bus that is encrypted; remove websocket.secret_key"
 

@@ -1,0 +1,1 @@
+"""Stores the user's corrections, and adapts the odds to them."""

@@ -1,0 +1,1 @@
+"""Stage 4, confidence: gives each hypothesis its calibrated odds of having been said."""

@@ -1,0 +1,1 @@
+"""Gives the odds that a segment holds one of the phrases that the user recorded."""

@@ -1,0 +1,1 @@
+"""Takes accepted commands and calls for help to their recipients, and retries."""

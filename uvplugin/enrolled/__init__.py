@@ -1,0 +1,1 @@
+"""Stores the takes of a recorded phrase, and trains a whole-word model on them."""

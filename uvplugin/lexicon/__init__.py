@@ -1,0 +1,1 @@
+"""Turns written words and numbers into pronunciations."""

@@ -1,1 +1,0 @@
-"""What running unattended takes, whatever the host: reloading, questions and health."""

@@ -1,0 +1,1 @@
+"""Lets a host that has its own microphone use the recogniser."""

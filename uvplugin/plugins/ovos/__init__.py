@@ -1,0 +1,1 @@
+"""Provides the plugins that OpenVoiceOS loads into its listener and its core."""

@@ -1,0 +1,89 @@
+"""The plugins for ovos-core. They decide nothing: the plugin in the listener has the engine."""
+
+import functools
+import uuid
+from typing import Any
+
+from ovos_bus_client.message import Message
+from ovos_bus_client.session import SessionManager
+from ovos_plugin_manager.templates.pipeline import IntentHandlerMatch, PipelinePlugin
+from ovos_plugin_manager.templates.transformers import IntentTransformer
+from ovos_utils.log import LOG
+
+from uvplugin.hosts.ovos.protocol import CLAIM, GUARD, HANDLED, skill_of
+
+CLAIM_S = 1.5
+BLOCKED, PROBE = "complete_intent_failure", f"{GUARD}.probe"
+
+
+class VerifiedMatch(IntentHandlerMatch):
+    pass
+
+
+class Pipeline(PipelinePlugin):
+    def match(self, utterances: list[str], lang: str, message: Message) -> VerifiedMatch | None:
+        # Utterance transformers may have rewritten the utterances, but not the transcriptions.
+        text = (message.context.get("transcriptions") or [utterances or [""]])[0][0]
+        data = {
+            "text": text,
+            "device": SessionManager.get(message).session_id,
+            "reply_to": f"{CLAIM}.{uuid.uuid4()}",
+        }
+        reply = self.bus.wait_for_response(Message(CLAIM, data), data["reply_to"], CLAIM_S)
+        if reply is None or reply.data["messages"] is None:
+            return None
+        *others, last = reply.data["messages"]
+        message.context |= {
+            key: value for key, value in last["context"].items() if key in ("id", "time")
+        }
+        for other in others:
+            self.bus.emit(message.reply(other["type"], other["data"]))
+        if (
+            last["type"] != HANDLED and skill_of(last["type"]) is None
+        ):  # a skill would say so itself
+            self.bus.emit(message.reply(HANDLED))
+        said = last["data"].get("utterance") or last["data"].get("text") or ""
+        return VerifiedMatch(last["type"], last["data"], skill_of(last["type"]), said)
+
+
+class Guard(IntentTransformer):
+    """Keeps a general recogniser's text from the mapped skills, whichever pipeline matched it."""
+
+    def __init__(self, config: dict[str, Any] | None = None) -> None:
+        super().__init__("uvplugin-guard", priority=0, config=config)  # the last to run
+        self._types: frozenset[str] = frozenset()
+
+    def bind(self, bus: Any = None) -> None:
+        super().bind(bus)
+        self.bus.on(GUARD, self._guard)
+
+    def transform(self, intent: IntentHandlerMatch) -> IntentHandlerMatch:
+        blocked = IntentHandlerMatch(BLOCKED, {}, None, intent.utterance)
+        if intent.match_type == PROBE:
+            return blocked
+        skills = set(filter(None, map(skill_of, self._types)))
+        named = {intent.skill_id, skill_of(intent.match_type or "")}
+        if isinstance(intent, VerifiedMatch) or not (
+            intent.match_type in self._types or named & skills
+        ):
+            return intent
+        LOG.warning(f"uvplugin: {intent.match_type} answers to verified commands only")
+        self.bus.emit(Message(HANDLED))
+        return blocked
+
+    def _guard(self, message: Message) -> None:
+        self._types = frozenset(message.data["types"])
+        self.bus.emit(message.response({"works": self._works}))
+
+    @functools.cached_property
+    def _works(self) -> bool:
+        """Some releases discard what a transformer makes of a match, so ovos-core's is tried."""
+        try:
+            from ovos_core.transformers import IntentTransformersService
+
+            service = IntentTransformersService(self.bus, {"intent_transformers": {}})
+            service.loaded_plugins = {self.name: self}
+            return service.transform(IntentHandlerMatch(PROBE, {}, None, "")).match_type == BLOCKED
+        except Exception:  # whatever has changed there, the guard is not shown to work
+            LOG.exception("uvplugin: the guard cannot be tried")
+            return False

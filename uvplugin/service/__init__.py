@@ -1,0 +1,1 @@
+"""Runs the recogniser unattended, and joins its microphones to the hosts."""

@@ -1,0 +1,155 @@
+"""The dialogue at one microphone, joined to delivery. Every host's rule for calls is this one."""
+
+import dataclasses
+import socket
+import time
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from uvplugin.decision.recognition import Recognition
+from uvplugin.delivery.calls.call import Call
+from uvplugin.delivery.calls.store import StoredCall
+from uvplugin.delivery.dispatch import Dispatch
+from uvplugin.dialogue.dialogue import Act, Action, Ask, Cancel, Dialogue, Refuse
+from uvplugin.dialogue.live_stream import TimedRecognition
+from uvplugin.dialogue.prompts import WITHDRAWN
+from uvplugin.grammar.intents import WITHDRAWAL
+from uvplugin.hosts.message import Message, new_id
+
+# Beyond the wait for an answer. A call that is still held then is sent, whatever has gone wrong.
+CALL_HELD_S = 20.0
+
+
+class Origin(NamedTuple):
+    area: str | None = None  # as sentences and Home Assistant know it
+    name: str | None = None  # for people, if the area is not that
+    device: str | None = None  # where the caller is spoken to, if the host has several
+    file: str | None = None
+
+    @property
+    def room(self) -> str:
+        return self.name or self.area or self.device or socket.gethostname()
+
+
+# What is left for the host to do: run or log a command, report on a call, or speak.
+Event = Message | Call | Ask | Refuse
+
+
+def hold(dispatch: Dispatch, recognition: Recognition, place: Origin, within_s: float) -> Call:
+    """Puts a call that has just been heard on disk."""
+    result = dataclasses.replace(recognition.chosen(0).result, file=place.file)
+    is_doubtful = not recognition.result.accepted
+    stored = StoredCall(new_id(), time.time(), place.room, result, place.device, False, is_doubtful)
+    return dispatch.calls.hold(stored, recognition.commands[0], within_s)
+
+
+class Conversation:
+    """For one thread at a time."""
+
+    def __init__(
+        self, dispatch: Dispatch, dialogue: Dialogue, wait_s: float, place: Origin
+    ) -> None:
+        self._dispatch, self.dialogue, self.place = dispatch, dialogue, place
+        self._held_s = 2 * wait_s + CALL_HELD_S
+        self._asked_about: Call | None = None
+        self._just_heard: Call | None = None
+        self._sent: Call | None = None
+
+    def respond(
+        self,
+        utterances: Sequence[TimedRecognition],
+        now: float,
+        held: Call | None = None,
+        handled_by: str | None = None,
+        silent_s: float = 0.0,
+    ) -> list[Event]:
+        """``held`` is a call among them that is on disk already.
+
+        ``handled_by`` names a host that will run an ordinary command itself. For ``silent_s``
+        the caller is told nothing about a call, as that host will reply.
+        """
+        self._just_heard = held
+        outcomes = self.dialogue.respond(utterances, self.place.area, now)
+        events = self._carry_out(outcomes, now, handled_by, silent_s)
+        if self._just_heard:  # it was an answer, or more of a call that has been sent
+            self._dispatch.calls.discard(self._just_heard)
+            self._just_heard = None
+        return events
+
+    def expire(self, heard_to: float) -> list[Event]:
+        return self._carry_out(self.dialogue.expire(heard_to), time.monotonic())
+
+    def drop(self, why: str, now: float, silent_s: float = 0.0) -> list[Event]:
+        return self._carry_out(self.dialogue.drop(why, now), now, silent_s=silent_s)
+
+    def _carry_out(
+        self, outcomes: list[Action], now: float, by: str | None = None, silent_s: float = 0.0
+    ) -> list[Event]:
+        events: list[Event] = []
+        for outcome in outcomes:
+            match outcome:
+                case Act(recognition) if recognition.is_call:
+                    events.append(self._send(outcome, silent_s))
+                case Act():
+                    events += self._deliver(outcome, now, by)
+                case Ask(_, call):
+                    if call:
+                        self._asked_about = self._held(Act(call, is_doubtful=True))
+                    events.append(outcome)
+                case Cancel(text):
+                    asked_about, self._asked_about = self._asked_about, None
+                    if asked_about and self._dispatch.calls.discard(asked_about):
+                        events.append(Refuse(text))
+                case Refuse():
+                    events.append(outcome)
+        return events
+
+    def _deliver(self, act: Act, heard: float, handled_by: str | None) -> list[Event]:
+        late_s, recognition = max(time.monotonic() - heard, 0), act.recognition
+        message = Message(
+            dataclasses.replace(recognition.result, file=self.place.file),
+            recognition.commands[0],
+            time.monotonic() - late_s,
+            handled_by,
+            act.is_confirmed,
+            time=time.time() - late_s,
+        )
+        self._dispatch.deliver(message, self.place.room)
+        if message.intent == WITHDRAWAL:
+            self._dispatch.voice.say(WITHDRAWN, self.place.device)
+        return [message]
+
+    def _send(self, act: Act, silent_s: float) -> Call:
+        calls = self._dispatch.calls
+        if act.is_repeat and self._sent and not self._sent.is_answered:
+            call = self._sent
+        else:
+            call = self._held(act)
+        self._sent = calls.send(call, silent_s)
+        if act.is_confirmed:
+            calls.confirm(self._sent)
+        return self._sent
+
+    def _held(self, act: Act) -> Call:
+        """The call on disk that this is about, brought up to date."""
+        if call := self._asked_about:
+            self._asked_about = None
+        elif call := self._just_heard:
+            self._just_heard = None
+        recognition, place = act.recognition, self.place
+        if call is None:
+            doubted = recognition.withheld("ask", "needs_confirmation", "spotted")
+            call = hold(
+                self._dispatch, doubted if act.is_doubtful else recognition, place, self._held_s
+            )
+        self._dispatch.calls.revise(
+            call,
+            recognition.commands[0],
+            self._held_s,
+            result=dataclasses.replace(recognition.result, file=place.file),
+            room=place.room,
+            device=place.device,
+            confirmed=act.is_confirmed,
+            doubtful=act.is_doubtful,
+        )
+        return call

@@ -1,0 +1,87 @@
+"""Makes it known when uvplugin is deaf, and lets a monitor see when it is dead."""
+
+import threading
+import time
+
+from uvplugin.config.direct import Url, read_url
+from uvplugin.delivery.notices import Notices
+from uvplugin.hosts import wording
+from uvplugin.hosts.http import connected, request
+from uvplugin.hosts.message import Notice
+from uvplugin.util.health import Health
+
+DEAF_S = 600.0
+HEARTBEAT_S = 60.0
+REPLY_S = 10.0
+
+
+class MicrophoneWatch:
+    """Threads may share one."""
+
+    def __init__(self, notices: Notices) -> None:
+        self._notices = notices
+        self._worked: dict[str, float] = {}  # when each room's last did
+        self._deaf: set[str] = set()
+        self._lock = threading.Lock()
+
+    @property
+    def is_deaf(self) -> bool:
+        return bool(self._deaf) and self._deaf == self._worked.keys()
+
+    def note(self, room: str, is_working: bool) -> None:
+        """From the first note on, a microphone must be noted as working again and again."""
+        with self._lock:
+            if is_working or room not in self._worked:
+                self._worked[room] = time.monotonic()
+            if is_working and room in self._deaf:
+                self._deaf.remove(room)
+                text = f"The microphone in {room} works again."
+                self._notices.post(Notice("microphone_back", f"Listening again ({room})", text))
+
+    def note_all(self, states: dict[str, bool]) -> None:
+        """Any other microphone has been removed."""
+        for room, is_working in states.items():
+            self.note(room, is_working)
+        with self._lock:
+            self._worked = {room: self._worked[room] for room in states}
+            self._deaf &= states.keys()
+
+    def check(self) -> None:
+        with self._lock:
+            for room, worked in self._worked.items():
+                if (deaf_s := time.monotonic() - worked) >= DEAF_S and room not in self._deaf:
+                    self._deaf.add(room)
+                    text = (
+                        f"The microphone in {room} has not worked since "
+                        f"{wording.moment(time.time() - deaf_s)}. A call for help there would "
+                        "not be heard."
+                    )
+                    self._notices.post(Notice("microphone_lost", f"Not listening ({room})", text))
+
+
+class Heartbeat:
+    def __init__(self, url: Url, health: Health) -> None:
+        self._address, self._target = read_url(url)
+        self._health = health
+        self._due = 0.0
+
+    def beat(self) -> None:
+        """From the loop that does the work, so that the beats stop when that hangs."""
+        if time.monotonic() >= self._due:
+            self._due = time.monotonic() + HEARTBEAT_S
+            threading.Thread(target=self._report, daemon=True).start()
+
+    def _report(self) -> None:
+        try:
+            with connected(self._address, timeout_s=REPLY_S) as connection:
+                status, _ = request(connection, self._target, {}, None, REPLY_S)
+            problem = None if 200 <= status < 300 else f"the server answered {status}"
+        except OSError as error:
+            problem = str(error)
+        self._health.set("heartbeat", problem)
+
+
+def check_heartbeat(url: Url) -> str:
+    """Without a beat, which would hide a service that is dead."""
+    with connected(read_url(url)[0], timeout_s=REPLY_S):
+        return "the server accepts a connection"

@@ -1,1 +1,0 @@
-"""Audio that goes on: when an utterance is over, and whether it counts."""

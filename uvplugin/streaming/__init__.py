@@ -1,0 +1,1 @@
+"""Runs the stages on audio as it arrives, and decides when an utterance is over."""

@@ -1,0 +1,1 @@
+"""Holds the general helpers for files, caches, threads and health."""

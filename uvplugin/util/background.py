@@ -1,0 +1,64 @@
+"""Jobs in threads that, unlike an executor's, do not hold up the exit."""
+
+import concurrent.futures
+import queue
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import Any, TypeVar
+
+Returned = TypeVar("Returned")
+
+
+def in_background(job: Callable[[], Returned]) -> Future[Returned]:
+    future: Future[Returned] = Future()
+    threading.Thread(target=_run, args=[job, future], daemon=True).start()
+    return future
+
+
+def is_done(future: Future[Any], within_s: float) -> bool:
+    return bool(concurrent.futures.wait([future], within_s).done)
+
+
+class Unfinished:
+    """Futures to wait for at the end. Threads may share one."""
+
+    def __init__(self) -> None:
+        self._futures: set[Future[Any]] = set()
+
+    def __len__(self) -> int:
+        return len(self._futures)
+
+    def add(self, future: Future[Returned]) -> Future[Returned]:
+        self._futures.add(future)
+        future.add_done_callback(self._futures.discard)
+        return future
+
+    def wait(self, within_s: float) -> int:
+        """Returns how many are still not done."""
+        return len(concurrent.futures.wait(self._futures.copy(), within_s).not_done)
+
+
+class Worker:
+    """Does its jobs one at a time, in order."""
+
+    def __init__(self) -> None:
+        self._jobs: queue.SimpleQueue[tuple[Callable[[], Any], Future[Any]]] = queue.SimpleQueue()
+        self.unfinished = Unfinished()
+        threading.Thread(target=self._work, daemon=True).start()
+
+    def submit(self, job: Callable[[], Returned]) -> Future[Returned]:
+        future: Future[Returned] = self.unfinished.add(Future())
+        self._jobs.put((job, future))
+        return future
+
+    def _work(self) -> None:
+        while True:
+            _run(*self._jobs.get())
+
+
+def _run(job: Callable[[], Returned], future: Future[Returned]) -> None:
+    try:
+        future.set_result(job())
+    except Exception as error:
+        future.set_exception(error)

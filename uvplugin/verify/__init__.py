@@ -1,1 +1,0 @@
-"""From the search's best paths to accept, ask or reject."""
