@@ -1,0 +1,7 @@
+language: en
+
+intents:
+  Fan:
+    data:
+      - sentences: ["fan off"]
+        slots: {state: off}
