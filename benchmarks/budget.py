@@ -30,11 +30,9 @@ class Remembering(AcousticModel):
         super().__init__(PACKAGED)
         self._heard: dict[tuple[int, int, bool], AcousticScores] = {}
 
-    def score(
-        self, log_mels: Frames, first_step: int = 0, with_voice: bool = True
-    ) -> AcousticScores:
+    def forward(self, log_mels: Frames, first_step: int, with_voice: bool) -> AcousticScores:
         if (key := (hash(log_mels.tobytes()), first_step, with_voice)) not in self._heard:
-            self._heard[key] = super().score(log_mels, first_step, with_voice)
+            self._heard[key] = super().forward(log_mels, first_step, with_voice)
         return self._heard[key]
 
 
@@ -51,7 +49,7 @@ def recognitions(
     recognizer: Recognizer, clips: Sequence[Samples], is_stream: bool
 ) -> Iterator[Recognition]:
     for blocks in [clips] if is_stream else ([clip] for clip in clips):
-        yield from OnlineRecognizer(lambda: recognizer.setup, is_clip=not is_stream).through(blocks)
+        yield from OnlineRecognizer(lambda: recognizer.state, is_clip=not is_stream).through(blocks)
 
 
 def counts(
@@ -63,9 +61,9 @@ def counts(
     ]
     recognizers[-1].engine.bundle.acoustic_model = acoustic_model
     heard = recognitions(recognizers[-1], clips, is_stream)
-    passed = [v.evidence for v in heard if v.result.decision != "reject" and v.evidence]
+    passed = [one.evidence[:2] for one in heard if not one.is_rejected]
     found = (
-        collections.Counter(recognizer.engine.judge(*one).result.decision for one in passed)
+        collections.Counter(recognizer.engine.recognize(*one).result.decision for one in passed)
         for recognizer in recognizers
     )
     return [f"{decisions['accept']} ({decisions['ask']})" for decisions in found]

@@ -33,7 +33,7 @@ def n_calls(recognizer: Recognizer, clips: Iterable[Samples], quiet_s: int = 0) 
     blocks = (np.pad(clip, (0, quiet_s * SAMPLE_RATE)) for clip in clips)
     return sum(
         recognition.is_call
-        for recognition in OnlineRecognizer(lambda: recognizer.setup).through(blocks)
+        for recognition in OnlineRecognizer(lambda: recognizer.state).through(blocks)
     )
 
 

@@ -90,7 +90,7 @@ def voice_clips(data: TakeSet, noise: Samples | None) -> Iterator[Clip]:
                     sound, words[at := matches[0].word], matches, 0
                 )
                 found, best = voice_measures.evidence(components[at], heard, statistics), names[at]
-                log_odds = PhraseScorer(verifier, statistics, components[at]).weigh(heard).log_odds
+                log_odds = PhraseScorer(verifier, statistics, components[at]).score(heard).log_odds
             yield Clip(clip.word in names, best == clip.word, fold, found, log_odds)
 
 

@@ -19,7 +19,7 @@ from uvplugin.acoustic.features import STEP_S
 from uvplugin.audio import SAMPLE_RATE, Samples
 from uvplugin.audio.files import read_audio
 from uvplugin.confidence.features import MINOR_WORDS
-from uvplugin.decision.recognition import most_important
+from uvplugin.decision.selection import most_important
 from uvplugin.diagnostics.evaluation import Clip, read_manifest
 from uvplugin.search.alignment import align
 from uvplugin.streaming.recognizer import OnlineRecognizer
@@ -45,14 +45,11 @@ Suite = tuple[Document, list[Negative]]
 
 def spoken_words(recognizer: Recognizer, clip: Clip, samples: Samples) -> list[Word]:
     """Of a clip that is rightly accepted. The cuts are model-labelled."""
-    stream = OnlineRecognizer(lambda: recognizer.setup, is_clip=True)
+    stream = OnlineRecognizer(lambda: recognizer.state, is_clip=True)
     recognition = most_important(stream.accept(samples) + stream.finish())
-    if (
-        clip.outcome(recognition.result.intent, recognition.result.slots) != "right"
-        or not recognition.evidence
-    ):
+    if clip.outcome(recognition.result.intent, recognition.result.slots) != "right":
         return []
-    sound, words = recognition.evidence[0], recognition.commands[0].words
+    sound, words = recognition.evidence.scores, recognition.commands[0].words
     path = align(sound.phones.frames, [[word.phones] for word in words])
     assert path is not None
     steps = [recognition.span[0], *(sound.first_step + end for _, end in path.labels)]

@@ -20,7 +20,7 @@ from uvplugin import Recognizer, Result, Settings
 from uvplugin.audio import SAMPLE_RATE, Samples
 from uvplugin.audio.files import read_audio
 from uvplugin.diagnostics.evaluation import Clip, read_manifest
-from uvplugin.streaming.wake import WakeStream
+from uvplugin.streaming.wake_stream import WakeStream
 
 SLACK_S = 0.3
 HEADINGS = ("Stream", "Commands", "Right", "Wrong", "Twice", "False accepts", "Hours")
@@ -155,7 +155,7 @@ class Streams:
     def spotted(self) -> collections.Counter[str]:
         """Wake phrases alone, each between two sentences that are as loud, with no pause."""
         talk, said = chatter(self._data, self._every), self._said("phrases", 3)
-        wake = self._recognizer("phrases", Settings(wake=_PHRASES)).setup.wake
+        wake = self._recognizer("phrases", Settings(wake=_PHRASES)).state.wake
         assert wake is not None
         counts = collections.Counter(commands=len(said))
         for (clip, samples), sentence, later in zip(said, talk, reversed(talk), strict=False):
@@ -169,7 +169,7 @@ class Streams:
         return counts
 
     def wakings(self) -> str:
-        wake = self._recognizer("phrases", Settings(wake=_PHRASES)).setup.wake
+        wake = self._recognizer("phrases", Settings(wake=_PHRASES)).state.wake
         assert wake is not None
         stream, talk = WakeStream(wake), chatter(self._data, self._every)
         names = [name for clip in talk for name, _ in stream.accept(clip)]

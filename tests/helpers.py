@@ -21,7 +21,6 @@ from uvplugin.decode.nbest import decode_nbest
 from uvplugin.grammar.compiler import compile_grammar
 from uvplugin.grammar.loader import load_intents
 from uvplugin.lexicon.lexicon import Lexicon
-from uvplugin.vad.segmenter import Segment
 
 ROOT = Path(__file__).parent.parent
 EXAMPLE = ROOT / "examples" / "kitchen-lights.flac"
@@ -33,7 +32,7 @@ def ideal_scores(text):
 
 
 def judged(recognizer, text):
-    return recognizer.engine.judge(AcousticScores(ideal_scores(text)), Segment(0, 0))
+    return recognizer.engine.recognize(AcousticScores(ideal_scores(text)))
 
 
 def write_intents(folder, sentences=None, name="intents.yaml", **sections):

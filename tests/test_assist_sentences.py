@@ -5,6 +5,7 @@ import pytest
 
 from tests.helpers import judged, spoken
 from uvplugin import Recognizer
+from uvplugin.decision.policy import placed
 from uvplugin.grammar import compiler
 from uvplugin.grammar.home import Entity, Home, Place
 from uvplugin.grammar.loader import Assist, load_intents
@@ -89,7 +90,7 @@ def recognizer(path):
     ],
 )
 def test_sentences(recognizer, text, intent, slots):
-    result = judged(recognizer, text).placed("hall").result
+    result = placed(judged(recognizer, text), "hall").result
     assert (result.intent, result.slots) == (intent, slots)
 
 

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from tests.helpers import ideal_scores, judged, write_intents
 from uvplugin import Recognizer, Settings
 from uvplugin.decision import bank
-from uvplugin.decision.policy import decide
-from uvplugin.decision.risk import Stakes
-from uvplugin.decision.thresholds import RISK_SHARES, CommandClass, FalseAlarm, Thresholds
+from uvplugin.decision.costs import RISK_SHARES
+from uvplugin.decision.policy import bayes_decision, budget_allows
+from uvplugin.decision.thresholds import CommandClass, FalseAlarm, Thresholds
 
 BRIEF = CommandClass("normal", "ordinary", "brief")
 
@@ -42,20 +42,20 @@ def test_each_risk_gets_its_share():
 
 def test_a_common_word_raises_no_bar_for_long_commands():
     thresholds = Thresholds.within(0.1, talk(BRIEF, 5, 20))
-    assert [thresholds.allow(BRIEF, x) for x in (0, 4, 9)] == ["reject", "ask", "accept"]
-    assert thresholds.allow(BRIEF._replace(form="long"), 0) == "accept"
+    assert [budget_allows(thresholds, BRIEF, x) for x in (0, 4, 9)] == ["reject", "ask", "accept"]
+    assert budget_allows(thresholds, BRIEF._replace(form="long"), 0) == "accept"
 
 
 def test_a_doubtful_one_word_call_asks_whatever_the_bank_holds():
     call = CommandClass("low", "urgent", "brief")
-    assert [Thresholds().allow(call, x) for x in (-2, 1, 3)] == ["ask", "ask", "accept"]
+    assert [budget_allows(Thresholds(), call, x) for x in (-2, 1, 3)] == ["ask", "ask", "accept"]
 
 
 @given(st.floats(0, 1), st.floats(0, 1), st.sampled_from(list(RISK_SHARES)), st.booleans())
 def test_the_budget_only_ever_holds_back(right, share, risk, is_urgent):
     order = ["reject", "ask", "accept"]
-    doubts = right, (1 - right) * share, Stakes(risk, False), is_urgent
-    ranks = [order.index(decide(*doubts, allowed)[0]) for allowed in order]
+    doubts = right, (1 - right) * share, risk, is_urgent
+    ranks = [order.index(bayes_decision(*doubts, allowed)) for allowed in order]
     assert ranks == sorted(ranks) and all(rank <= at for at, rank in enumerate(ranks))
 
 

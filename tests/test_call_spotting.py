@@ -6,6 +6,7 @@ import pytest
 from benchmarks.mixing import levelled, trimmed
 from tests.helpers import ROOT, judged, over, spoken, talk, write_intents
 from uvplugin import Recognizer, Settings
+from uvplugin.decision.policy import budget_allows
 from uvplugin.decision.thresholds import CommandClass, FalseAlarm, Thresholds
 from uvplugin.streaming.recognizer import OnlineRecognizer
 
@@ -30,7 +31,7 @@ def heard(recognizer, *parts, **options):
         part if isinstance(part, np.ndarray) else np.zeros(int(16000 * part), np.float32)
         for part in (0.5, *parts, 2)
     ]
-    recognitions = OnlineRecognizer(lambda: recognizer.setup, **options).through(blocks)
+    recognitions = OnlineRecognizer(lambda: recognizer.state, **options).through(blocks)
     return [recognition for recognition in recognitions if recognition.result.decision != "reject"]
 
 
@@ -167,23 +168,23 @@ def test_a_call_that_is_repeated_or_goes_on_stays_a_call(starter, pause_s):
 
 
 def test_a_question_about_a_call_needs_more_than_one_about_another_urgent_command():
-    def needed(is_call):
-        kind = CommandClass("low", "spotted", "long", is_call)
+    def needed(prompt):
+        kind = CommandClass("low", prompt, "long")
         hits = [FalseAlarm(kind, log_odds, 5) for log_odds in np.linspace(-4, 2, 20)]
-        return Thresholds.within(0.1, hits).needed[kind.question, "long"]
+        return Thresholds.within(0.1, hits).needed[prompt, "long"]
 
-    assert needed(True) > needed(False) + 1
+    assert needed("spotted call") > needed("spotted") + 1
 
 
 @pytest.mark.parametrize(
-    ("doubt", "form", "allowed"),
+    ("prompt", "form", "allowed"),
     [
-        ("urgent", "long", ["reject", "ask", "accept", "accept"]),
-        ("urgent", "brief", ["reject", "ask", "ask", "accept"]),
-        ("urgent", "terse", ["reject", "reject", "ask", "accept"]),
-        ("spotted", "long", ["reject", "reject", "ask", "ask"]),
+        ("call", "long", ["reject", "ask", "accept", "accept"]),
+        ("call", "brief", ["reject", "ask", "ask", "accept"]),
+        ("call", "terse", ["reject", "reject", "ask", "accept"]),
+        ("spotted call", "long", ["reject", "reject", "ask", "ask"]),
     ],
 )
-def test_calls_have_thresholds_even_if_nothing_in_the_bank_comes_near(doubt, form, allowed):
-    kind = CommandClass("low", doubt, form, is_call=True)
-    assert [Thresholds().allow(kind, log_odds) for log_odds in (-2, 1.5, 4, 7)] == allowed
+def test_calls_have_thresholds_even_if_nothing_in_the_bank_comes_near(prompt, form, allowed):
+    kind = CommandClass("low", prompt, form)
+    assert [budget_allows(Thresholds(), kind, log_odds) for log_odds in (-2, 1.5, 4, 7)] == allowed

@@ -14,7 +14,6 @@ from uvplugin.acoustic.scores import AcousticScores, PhoneScores
 from uvplugin.dialogue.dialogue import Act, Dialogue
 from uvplugin.dialogue.host_speech import HostSpeech
 from uvplugin.dialogue.live_stream import LiveStream, TimedRecognition
-from uvplugin.vad.segmenter import Segment
 
 INTENTS = """
 intents:
@@ -52,9 +51,7 @@ def converse(recognizer, said, area=None, gap_s=3):
                 np.logaddexp.reduce(kind) - np.log(len(scores), dtype="f")
                 for kind in zip(*scores, strict=True)
             )
-            recognition = recognizer.engine.judge(
-                AcousticScores(PhoneScores(*mixed)), Segment(0, 0)
-            )
+            recognition = recognizer.engine.recognize(AcousticScores(PhoneScores(*mixed)))
             outcomes += dialogue.respond([TimedRecognition(recognition, now, now, now)], area, now)
     return [
         " ".join([o.recognition.result.intent, *map(str, o.recognition.result.slots.values())])

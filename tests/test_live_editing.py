@@ -141,7 +141,7 @@ def test_a_missing_or_damaged_take_disables_that_take_only(start, tmp_path):
     assert live.recognize(again(FIRST, 3)).intent == "Own"
     for number in (3, 4):
         (tmp_path / f"take{number}.wav").unlink()
-    eventually(lambda: not live.engine.recordings)
+    eventually(lambda: not live.engine.decoder.grammar.recordings)
     assert live.recognize(spoken("stop")).intent == "Stop"
     write_takes(tmp_path, "take", FIRST, (1, 2, 3, 4))
     eventually(lambda: live.problem() is None and live.recognize(again(FIRST, 7)).intent == "Own")

@@ -1,5 +1,6 @@
 import dataclasses
 import tracemalloc
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -12,7 +13,8 @@ from hypothesis import strategies as st
 from tests.helpers import EXAMPLE, EXAMPLE_COMMAND, ROOT, judged, write_intents
 from uvplugin import InputError, Recognizer
 from uvplugin.audio.files import read_audio
-from uvplugin.decision.recognition import contenders, most_important
+from uvplugin.decision.policy import revised
+from uvplugin.decision.selection import most_important
 from uvplugin.model import PACKAGED
 
 SPEECH = read_audio(EXAMPLE)
@@ -176,6 +178,19 @@ def recognitions(recognizer):
 
 @given(order=st.lists(st.integers(0, 6), max_size=9))
 def test_a_long_clip_keeps_few_recognitions_and_comes_to_the_same(recognitions, order):
-    found = [recognitions[at] for at in order]
-    assert len(kept := contenders(found)) <= 3
-    assert most_important(kept).result == most_important(found).result
+    found, kept = [recognitions[at] for at in order], []
+
+    def copies():
+        for one in found:
+            assert sum(result() is not None for result in kept) <= 4  # and the one in hand
+            kept.append(weakref.ref((copy := revised(one)).result))
+            yield copy
+
+    best = most_important(copies())
+    acts = [one for one in found if one.result.accepted]
+    calls = [one for one in acts if one.is_call]
+    meanings = {one.commands[0].meaning for one in acts}
+    assert best.is_call or not calls
+    assert (best.check == "two_commands") == (len(meanings) > 1 and not calls)
+    assert best.result.accepted == bool(calls or len(meanings) == 1)
+    assert best.result == most_important(found).result

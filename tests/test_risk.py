@@ -188,7 +188,7 @@ def assisted(tmp_path_factory):
     ],
 )
 def test_home_assistants_entities(assisted, text, is_asked):
-    assert stakes_of(assisted.typed.grammar, text).confirm == is_asked
+    assert stakes_of(assisted.decoder.grammar, text).confirm == is_asked
 
 
 def test_check_lists_the_entities_that_ask(assisted):

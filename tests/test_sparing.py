@@ -15,12 +15,13 @@ from tests.helpers import ROOT, spoken, write_intents
 from tests.voices import SPEECH
 from uvplugin import Recognizer, Settings
 from uvplugin.acoustic.model import MIN_STEPS, PhoneModel
-from uvplugin.audio.batching import STEADY_HELD_S, Lull
+from uvplugin.audio.batching import STEADY_BATCH_S, IdleBatcher
 from uvplugin.audio.files import pipe_blocks
 from uvplugin.dialogue.host_speech import HostSpeech
 from uvplugin.dialogue.live_stream import LiveStream
 from uvplugin.model_bundle import ModelBundle
-from uvplugin.streaming.wake import WakePhrases, WakeStream
+from uvplugin.streaming.wake import WakeDetector
+from uvplugin.streaming.wake_stream import WakeStream
 from uvplugin.vad.detector import SpeechDetector
 
 WALK = trimmed(spoken("what a lovely morning it is for a walk"))
@@ -62,10 +63,10 @@ def blocks(samples, size=640):
 
 @given(st.lists(st.tuples(st.integers(0, 9000), st.booleans()), max_size=20))
 def test_a_lull_loses_nothing_and_holds_little(calls):
-    lull, given, passed = Lull(), [hiss(n) for n, _ in calls] + [hiss(0)], []
+    batcher, given, passed = IdleBatcher(), [hiss(n) for n, _ in calls] + [hiss(0)], []
     for samples, is_idle in zip(given, [is_idle for _, is_idle in calls] + [False], strict=True):
-        passed.append(lull.due(samples, is_idle))
-        assert lull.held_s < (STEADY_HELD_S if is_idle else 1e-9)
+        passed.append(batcher.due(samples, is_idle))
+        assert batcher.held_s < (STEADY_BATCH_S if is_idle else 1e-9)
     np.testing.assert_array_equal(np.concatenate(passed), np.concatenate(given))
 
 
@@ -88,7 +89,7 @@ def test_a_word_after_quiet_comes_with_the_block_that_decides_it(tmp_path, quiet
 def test_a_pipe_gathers_only_as_much_as_is_spared():
     spared = iter([0.4] * 5 + [0] * 100)
     pipe = io.BufferedReader(io.BytesIO(pcm(hiss(9000))))
-    sizes = [len(block) for block in pipe_blocks(pipe, spare_s=lambda: next(spared))]
+    sizes = [len(block) for block in pipe_blocks(pipe, max_delay_s=lambda: next(spared))]
     assert sizes == [6400, 1280, 1280, 40, 0]
 
 
@@ -120,7 +121,7 @@ def test_a_call_for_help_after_such_talk_is_found_on_the_whole(tmp_path, lengths
 def test_an_live_that_is_dropped_in_mid_speech_needs_no_collector(recognizer):
     live = LiveStream(recognizer, HostSpeech(), is_clip=True)
     live.accept(np.concatenate([WALK, PAUSE]))
-    parts = [weakref.ref(part) for part in (live, live._stream, live._stream._segmenter)]
+    parts = [weakref.ref(part) for part in (live, live._stream, live._stream.segmenter)]
     gc.disable()
     try:
         del live
@@ -130,7 +131,7 @@ def test_an_live_that_is_dropped_in_mid_speech_needs_no_collector(recognizer):
 
 
 def test_a_wake_phrase_is_heard_whole_only_where_it_may_be(lengths):
-    stream = WakeStream(WakePhrases(Settings(wake="hey computer"), ModelBundle(), {}))
+    stream = WakeStream(WakeDetector(Settings(wake="hey computer"), ModelBundle(), {}))
     assert stream.accept(np.tile(WALK, 4)) == []
     assert np.median(lengths["run"]) == 2 * MIN_STEPS
     assert [name for name, _ in stream.accept(spoken("hey computer")[8000:])] == ["hey computer"]

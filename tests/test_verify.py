@@ -8,8 +8,7 @@ from uvplugin.acoustic.scores import AcousticScores, PhoneScores
 from uvplugin.confidence.features import COMMAND_CONTEXT, N_WORD_CONTEXT, measure
 from uvplugin.confidence.ncm import TriphoneStatistics, soft_minimum
 from uvplugin.confidence.verifier import Verifier
-from uvplugin.decision.policy import decide
-from uvplugin.decision.risk import Stakes
+from uvplugin.decision.policy import bayes_decision
 from uvplugin.decode.nbest import RIVAL_NATS, decode_nbest
 from uvplugin.engine import Engine
 from uvplugin.grammar.compiler import compile_grammar
@@ -79,7 +78,7 @@ def engine(tmp_path_factory):
     ],
 )
 def test_decisions(engine, text, decision, reason, intent):
-    result = engine.judge(AcousticScores(ideal_scores(text)), Segment(0, 0)).result
+    result = engine.recognize(AcousticScores(ideal_scores(text))).result
     assert (result.decision, result.reason) == (decision, reason)
     if intent:
         assert result.candidates[0].intent == intent
@@ -90,7 +89,7 @@ def test_decisions(engine, text, decision, reason, intent):
 def test_between_on_and_off_it_asks_and_names_both(engine):
     on, off = ideal_scores("turn on the fan"), ideal_scores("turn off the fan")
     both = PhoneScores(*(np.logaddexp(a, b) - np.log(2) for a, b in zip(on, off, strict=True)))
-    result = engine.judge(AcousticScores(both), Segment(0, 0)).result
+    result = engine.recognize(AcousticScores(both)).result
     assert (result.decision, result.reason) == ("ask", "ambiguous")
     assert {c.slots["state"] for c in result.candidates[:2]} == {"on", "off"}
 
@@ -103,7 +102,7 @@ def test_each_slot_has_its_own_confidence(tmp_path):
     )
     on, off = ideal_scores("turn on the fan"), ideal_scores("turn off the fan")
     both = PhoneScores(*(np.logaddexp(a, b) - np.log(2) for a, b in zip(on, off, strict=True)))
-    slots = engine.judge(AcousticScores(both), Segment(0, 0)).result.slot_confidence
+    slots = engine.recognize(AcousticScores(both)).result.slot_confidence
     assert slots["state"] < 0.7 < 0.9 < slots["name"] <= 1
 
 
@@ -111,7 +110,7 @@ def test_a_word_cut_from_running_talk_is_less_of_a_command(tmp_path):
     engine = Engine(load_intents([write_intents(tmp_path, ["stop"])]), ModelBundle())
     alone = ideal_scores("stop")
     results = [
-        engine.judge(AcousticScores(s), Segment(0, 0)).result
+        engine.recognize(AcousticScores(s)).result
         for s in (alone, alone._replace(edges=-alone.edges))
     ]
     assert results[0].measures["log_odds"] > results[1].measures["log_odds"] + 1
@@ -119,9 +118,7 @@ def test_a_word_cut_from_running_talk_is_less_of_a_command(tmp_path):
 
 @pytest.mark.parametrize("cut", [{"cut_start": True}, {"cut_end": True}])
 def test_words_at_a_cut_in_long_talk_are_no_command(engine, cut):
-    recognition = engine.judge(
-        AcousticScores(ideal_scores("turn on the fan")), Segment(0, 0, **cut)
-    )
+    recognition = engine.recognize(AcousticScores(ideal_scores("turn on the fan")), Segment(**cut))
     assert recognition.result.decision == "reject"
 
 
@@ -161,10 +158,10 @@ def test_worse_evidence_never_raises_confidence(data):
 
 def test_risk_sets_how_sure_it_must_be():
     def decisions(right):
-        return [decide(right, 1 - right, Stakes(risk, False), False)[0] for risk in RISKS]
+        return [bayes_decision(right, 1 - right, risk, False) for risk in RISKS]
 
     assert decisions(0.99) == ["accept", "accept", "accept"]
     assert decisions(0.8) == ["accept", "accept", "ask"]
     assert decisions(0.4) == ["accept", "ask", "ask"]
     assert decisions(0.1) == ["reject", "reject", "reject"]
-    assert decide(0.1, 0.9, Stakes("low", False), True)[0] == "ask"
+    assert bayes_decision(0.1, 0.9, "low", True) == "ask"

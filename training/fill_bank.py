@@ -17,13 +17,14 @@ from uvplugin.acoustic.scores import AcousticScores
 from uvplugin.audio import SAMPLE_RATE, Samples
 from uvplugin.confidence.enrolled.commands import EnrolledCommands
 from uvplugin.decision.bank import Bank, packed
-from uvplugin.decision.thresholds import BRIEF_PHONES, NEAR_LOG_ODDS
+from uvplugin.decision.thresholds import NEAR_LOG_ODDS
 from uvplugin.engine import Engine
+from uvplugin.grammar.form import BRIEF_PHONES
 from uvplugin.grammar.loader import read_intents
 from uvplugin.model_bundle import ModelBundle
-from uvplugin.streaming.endpoint import OTHER_STEPS, PIECE_STEPS
+from uvplugin.streaming.endpoint import MAX_SEGMENT_STEPS, MIN_PAUSE_STEPS, is_talk_over
 from uvplugin.util.storage import wav_bytes
-from uvplugin.vad.segmenter import Segmenter
+from uvplugin.vad.segmenter import Segment, Segmenter
 from uvplugin.yaml_schema.node import data_node
 
 CORPORA = ("common_voice", "librispeech")
@@ -72,15 +73,16 @@ def _whole(utterance: Utterance) -> Samples:
 
 
 def sounds(bundle: ModelBundle, samples: Samples) -> Iterator[AcousticScores]:
-    """Cut into utterances as other speech is."""
+    """Segmented and scored as other speech is by the recogniser."""
+
+    def scored(segment: Segment) -> AcousticScores:
+        log_mels = segmenter.log_mels(segment, MIN_PAUSE_STEPS)
+        return bundle.acoustic_model.score(log_mels, segment.first_step, True, segment.long_pauses)
+
     segmenter = Segmenter(bundle.detector)
-    for utterance in segmenter.steps(samples):
-        is_long = segmenter.n_steps - utterance.first_step >= PIECE_STEPS
-        if is_long or segmenter.pause_steps >= OTHER_STEPS:
-            yield bundle.acoustic_model.score(segmenter.log_mels())
-            segmenter.close()
-    if segmenter.utterance:
-        yield bundle.acoustic_model.score(segmenter.log_mels())
+    yield from map(scored, segmenter.accept(samples, is_talk_over, MAX_SEGMENT_STEPS))
+    if segmenter.segment:
+        yield scored(segmenter.segment)
 
 
 def typical_recordings(
@@ -98,7 +100,7 @@ def typical_recordings(
             takes = {"recordings": list(map(str, paths))}
             intents[f"Phrase{number}"] = {"urgent": True, "data": [takes]}
         vocabulary = read_intents([data_node(folder, {"intents": intents})], None, ())
-        recorded = Engine(vocabulary, bundle).recorded
+        recorded = Engine(vocabulary, bundle).enrolled
     assert recorded is not None
     return recorded
 
@@ -135,7 +137,7 @@ def main() -> None:
                 # A sentence's stray word is one of the lone words: too rare to rate by itself.
                 is_lone = is_sentence and len(sound.phones.spikes()) <= BRIEF_PHONES
                 rates.append(WORDS_AN_HOUR / N_WORDS if is_lone else rate)
-                hypotheses = recorded.spot_urgent(sound) if is_sentence else recorded.whole(sound)
+                hypotheses = recorded.spot(sound) if is_sentence else recorded.whole(sound)
                 found = [(best.log_odds, rates[-1] / N_PHRASES) for best in hypotheses[:1]]
                 (spots if is_sentence else whole).extend(found)
         counts.append(len(clips))

@@ -23,9 +23,9 @@ from uvplugin.acoustic.phones import PHONES
 from uvplugin.confidence.features import COMMAND_CONTEXT, N_WORD_CONTEXT, Measures, measure
 from uvplugin.confidence.ncm import Triphones, TriphoneStatistics, triphones
 from uvplugin.confidence.verifier import NETWORK_FILE, STATISTICS_FILE
-from uvplugin.decision.policy import is_worth_acting
-from uvplugin.decision.thresholds import BRIEF_PHONES
+from uvplugin.decision.policy import bayes_decision
 from uvplugin.decode.nbest import decode_nbest
+from uvplugin.grammar.form import BRIEF_PHONES
 
 # For each kind of utterance: how often it is expected for each command, and the alternative that
 # holds when the best path is not what was meant.
@@ -170,7 +170,7 @@ def report(results: Sequence[Outcome], table: Table) -> None:
     accepted = collections.Counter(
         (result.kind, result.truth == 0)
         for result, (right, other, near, _) in zip(found, posteriors.tolist(), strict=True)
-        if is_worth_acting(right, other + near, "normal")
+        if bayes_decision(right, other + near, "normal", False) == "accept"
     )
     for kind in PRIORS:
         count = sum(result.kind == kind for result in results)

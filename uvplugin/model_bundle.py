@@ -6,10 +6,9 @@ from pathlib import Path
 from uvplugin.acoustic.model import AcousticModel
 from uvplugin.confidence.enrolled.verifier import VoiceVerifier
 from uvplugin.confidence.verifier import NETWORK_FILE, STATISTICS_FILE, Verifier
-from uvplugin.decision import bank
 from uvplugin.enrolled.cache import WordCache
 from uvplugin.enrolled.takes import TakeReader
-from uvplugin.model import PACKAGED
+from uvplugin.model import BANK_FILE, PACKAGED
 from uvplugin.util.cache import digest
 from uvplugin.vad.detector import SpeechDetector
 
@@ -24,10 +23,8 @@ class ModelBundle:
 
     @functools.cached_property
     def digest(self) -> bytes:
-        """Of what a rehearsal depends on."""
-        return digest(
-            self.folder / name for name in (STATISTICS_FILE, NETWORK_FILE, bank.BANK_FILE)
-        )
+        """Of what the calibration depends on."""
+        return digest(self.folder / name for name in (STATISTICS_FILE, NETWORK_FILE, BANK_FILE))
 
     @functools.cached_property
     def words(self) -> WordCache:

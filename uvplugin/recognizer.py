@@ -10,6 +10,7 @@ from typing import Any
 
 from uvplugin.acoustic.features import STEP_S
 from uvplugin.acoustic.scores import AcousticScores
+from uvplugin.adaptation.bias import adapted
 from uvplugin.adaptation.corrections import (
     MAX_CORRECTIONS,
     Correction,
@@ -23,7 +24,9 @@ from uvplugin.audio import SAMPLE_RATE
 from uvplugin.audio.convert import Audio, converted
 from uvplugin.audio.files import file_blocks
 from uvplugin.contexts import Contexts
-from uvplugin.decision.recognition import Recognition, contenders, most_important
+from uvplugin.decision.policy import placed, revised
+from uvplugin.decision.recognition import Recognition
+from uvplugin.decision.selection import most_important
 from uvplugin.engine import Engine
 from uvplugin.enrolled.takes import SilenceError
 from uvplugin.errors import InputError
@@ -39,7 +42,7 @@ from uvplugin.streaming.endpoint import EndpointRules
 from uvplugin.streaming.recognizer import OnlineRecognizer
 from uvplugin.streaming.segment_decoder import RecognizerState
 from uvplugin.streaming.stream import Stream
-from uvplugin.streaming.wake import WakePhrases
+from uvplugin.streaming.wake import WakeDetector
 from uvplugin.yaml_schema.node import one_of
 
 AnyPath = str | os.PathLike[str]
@@ -69,7 +72,7 @@ class Recognizer:
         self._assist = assist
         self._bundle = ModelBundle(Path(model) if model else None)
         self._changing = threading.RLock()
-        self._sounds: dict[Path, AcousticScores] = {}
+        self._scores: dict[Path, AcousticScores] = {}
         self._settings = settings or Settings()
         self._logs_notes = logs_notes
         self._noted: list[str] = []
@@ -79,7 +82,7 @@ class Recognizer:
 
     @property
     def engine(self) -> Engine:
-        return self.setup.engine
+        return self.state.engine
 
     @property
     def intents(self) -> frozenset[str]:
@@ -92,24 +95,24 @@ class Recognizer:
     def reload(self) -> None:
         """Read the files again. Open streams go on with them; after an error, with the old ones."""
         with self._changing:
-            engine = self._load()
-            engine.intent_set.notes += self._teach(engine)
+            engine, notes = self._adapted(self._load())
+            engine.intent_set.notes += notes
             for note in engine.intent_set.notes:
                 if self._logs_notes and note not in self._noted:
                     log.warning("%s", note)
             self._noted = engine.intent_set.notes
-            setup = self._setup_of(engine)
+            state = self._state_of(engine)
             self.contexts.define(engine.intent_set.groups)
-            self.setup = setup
+            self.state = state
 
     def stream(self, sample_rate: int = SAMPLE_RATE) -> Stream:
         """For audio that is pushed in as it comes."""
-        return Stream(OnlineRecognizer(lambda: self.setup, sample_rate), self.area)
+        return Stream(OnlineRecognizer(lambda: self.state, sample_rate), self.area)
 
     def listen(self, blocks: Iterable[Audio], sample_rate: int = SAMPLE_RATE) -> Iterator[Result]:
         """A result for each utterance, rejections included, as soon as it is decided."""
-        for recognition in OnlineRecognizer(lambda: self.setup, sample_rate).through(blocks):
-            yield recognition.placed(self.area).result
+        for recognition in OnlineRecognizer(lambda: self.state, sample_rate).through(blocks):
+            yield placed(recognition, self.area).result
 
     def recognize(self, clip: AnyPath | Audio, sample_rate: int = SAMPLE_RATE) -> Result:
         """One result for a file, or for float or int16 samples at ``sample_rate``.
@@ -126,10 +129,11 @@ class Recognizer:
         return self.recognition(blocks, sample_rate).result
 
     def recognition(self, blocks: Iterable[Audio], sample_rate: int = SAMPLE_RATE) -> Recognition:
-        """That result, with its grounds."""
-        stream = OnlineRecognizer(lambda: self.setup, sample_rate, is_clip=True)
-        kept = contenders(recognition.placed(self.area) for recognition in stream.through(blocks))
-        return most_important(kept, stream.time_s)
+        """That result, with the evidence behind it."""
+        stream = OnlineRecognizer(lambda: self.state, sample_rate, is_clip=True)
+        best = most_important(placed(one, self.area) for one in stream.through(blocks))
+        is_of_whole_clip = best.check == "two_commands" or not best.result.decided_s
+        return revised(best, decided_s=stream.time_s) if is_of_whole_clip else best
 
     def correct(
         self,
@@ -154,7 +158,7 @@ class Recognizer:
             name, blocks = "the clip", converted([clip], sample_rate)
         samples = between(blocks, start_s, end_s, name)
         label = Label(intent, slots if intent and slots else {}, self.area)
-        recognitions = list(OnlineRecognizer(lambda: self.setup, is_clip=True).through([samples]))
+        recognitions = list(OnlineRecognizer(lambda: self.state, is_clip=True).through([samples]))
         samples, recognition = excerpt(self.engine, samples, recognitions, label)
         if slots is None:
             own = (
@@ -171,7 +175,7 @@ class Recognizer:
             if len(read_corrections(self._paths)) >= MAX_CORRECTIONS:
                 raise InputError(f"expected at most {MAX_CORRECTIONS} corrections; undo some first")
             correction = write_correction(self._paths[0], samples, label)
-            self._teach(self.engine)
+            self._readapt()
         return correction
 
     def corrections(self) -> list[Correction]:
@@ -182,7 +186,7 @@ class Recognizer:
         """Forget a correction, and delete its clip."""
         with self._changing:
             undo_correction(self._paths, correction_id)
-            self._teach(self.engine)
+            self._readapt()
 
     def _load(self) -> Engine:
         def build(without: Collection[Path]) -> Engine:
@@ -200,33 +204,35 @@ class Recognizer:
         per_hour = self._settings.false_accepts_per_hour
         return Engine(intent_set, self._bundle, self.contexts.allow, per_hour)
 
-    def _setup_of(self, engine: Engine) -> RecognizerState:
+    def _state_of(self, engine: Engine) -> RecognizerState:
         settings, wake = self._settings, None
         if settings.wake:
-            wake = WakePhrases(settings, self._bundle, engine.intent_set.pronunciations)
-        taken_steps = engine.recorded.longest_pause_steps if engine.recorded else 0
-        patience = EndpointRules.of(settings.pause_seconds, taken_steps)
-        return RecognizerState(engine, patience, wake, settings.wake_seconds / STEP_S)
+            wake = WakeDetector(settings, self._bundle, engine.intent_set.pronunciations)
+        taken_steps = engine.enrolled.longest_pause_steps if engine.enrolled else 0
+        endpoint = EndpointRules.of(settings.pause_seconds, taken_steps)
+        return RecognizerState(engine, endpoint, wake, settings.wake_seconds / STEP_S)
 
-    def _teach(self, engine: Engine) -> list[str]:
-        """Returns a note on each correction that cannot be used."""
+    def _readapt(self) -> None:
+        self.state = self.state._replace(engine=self._adapted(self.engine)[0])
+
+    def _adapted(self, engine: Engine) -> tuple[Engine, list[str]]:
+        """With a note on each correction that cannot be used."""
         clips, scores, notes = [], {}, []
         for correction in read_corrections(self._paths)[-MAX_CORRECTIONS:]:
             if correction.intent not in {None, *engine.intent_set.intents}:
                 continue  # renamed, perhaps: do it no harm
             try:
-                scores[correction.clip] = self._sound_of(correction)
+                scores[correction.clip] = self._scores_of(correction)
                 clips.append((scores[correction.clip], correction.label))
             except InputError as error:
                 cure = f"'uvplugin correct --undo {correction.id}' removes it"
                 notes.append(f"{error} (that correction is left out; {cure})")
-        self._sounds = scores
-        engine.teach(clips)
-        return notes
+        self._scores = scores
+        return adapted(engine, clips), notes
 
-    def _sound_of(self, correction: Correction) -> AcousticScores:
+    def _scores_of(self, correction: Correction) -> AcousticScores:
         if correction.problem:
             raise InputError(correction.problem)
         clip = correction.clip  # its name follows from its content
-        known = self._sounds.get(clip) if clip.exists() else None
+        known = self._scores.get(clip) if clip.exists() else None
         return known or self._bundle.reader.read(clip).scores

@@ -41,12 +41,6 @@ class Result:
     def accepted(self) -> bool:
         return self.decision == "accept"
 
-    def withheld(self, decision: Decision, reason: Reason) -> "Result":
-        """The same findings with nothing to act on."""
-        return dataclasses.replace(
-            self, decision=decision, reason=reason, intent=None, slots={}, text=""
-        )
-
     def to_dict(self) -> dict[str, Any]:
         fields = dataclasses.asdict(self)
         return fields | {"candidates": list(fields["candidates"])}

@@ -11,7 +11,6 @@ from benchmarks.speed.process import cost_of_success
 from uvplugin import Recognizer
 from uvplugin.acoustic.features import log_mel
 from uvplugin.audio.files import read_audio
-from uvplugin.vad.segmenter import Segment
 
 
 def names(bench: Bench) -> None:
@@ -27,7 +26,7 @@ def names(bench: Bench) -> None:
             return list(map(recognizer.recognize, clips))  # noqa: B023
 
         def decode(recognizer: Recognizer) -> object:
-            return [recognizer.engine.judge(sound, Segment(0, 0)) for sound in sounds]  # noqa: B023
+            return [recognizer.engine.recognize(sound) for sound in sounds]  # noqa: B023
 
         for title, job in (("`recognize`", whole), ("search and verifier alone", decode)):
             few_s, many_s = (bench.median_s(functools.partial(job, r), 5) for r in recognizers)

@@ -1,6 +1,7 @@
 """Runs the phone network, and the voice network that recorded phrases need, on log-mel frames."""
 
 import functools
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -48,8 +49,22 @@ class AcousticModel:
         return open_network(self._folder / "voice.onnx")
 
     def score(
-        self, log_mels: Frames, first_step: int = 0, with_voice: bool = True
+        self,
+        log_mels: Frames,
+        first_step: int = 0,
+        with_voice: bool = True,
+        pauses: Sequence[range] = (),
     ) -> AcousticScores:
+        """The networks skip ``pauses``, which are longer than any that they were trained on."""
+        is_kept = np.ones(len(log_mels) // STRIDE, bool)
+        for pause in pauses:
+            is_kept[pause.start - first_step : pause.stop - first_step] = False
+        if is_kept.all() or is_kept.sum() < MIN_STEPS:
+            return self.forward(log_mels, first_step, with_voice)
+        scores = self.forward(log_mels[is_kept.repeat(STRIDE)], first_step, with_voice)
+        return scores.repeating(np.cumsum(is_kept) - 1)
+
+    def forward(self, log_mels: Frames, first_step: int, with_voice: bool) -> AcousticScores:
         n_steps = len(log_mels) // STRIDE
         n_padding = max(0, MIN_STEPS - n_steps) // 2
         padding = _SILENCE[: STRIDE * n_padding]

@@ -82,6 +82,13 @@ class AcousticScores(NamedTuple):
     voice: VoiceFrames | None = None
     first_step: int = 0  # in the stream
 
+    @property
+    def end_step(self) -> int:
+        return self.first_step + len(self.phones.ctc)
+
+    def granting(self, *edges: int) -> "AcousticScores":
+        return self._replace(phones=self.phones.granting(*edges))
+
     def between(self, start: int, end: int) -> "AcousticScores":
         voice = self.voice and self.voice.between(start, end)
         return AcousticScores(self.phones.between(start, end), voice, self.first_step + start)

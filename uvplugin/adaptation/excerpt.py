@@ -1,34 +1,32 @@
 """Finds the stretch of a clip that a correction is about, so that no other talk is kept."""
 
 import contextlib
-import dataclasses
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from uvplugin.acoustic.features import STEP_S, STRIDE, log_mel
-from uvplugin.acoustic.phones import NO_PHONE
 from uvplugin.acoustic.scores import AcousticScores
 from uvplugin.audio import SAMPLE_RATE, Samples
-from uvplugin.decision.recognition import Recognition, most_important
-from uvplugin.decode.nbest import BEAM_NATS, MAX_TOKENS, graph_scores
+from uvplugin.decision.recognition import Recognition
+from uvplugin.decision.selection import most_important
+from uvplugin.decode.grammar import Limit
+from uvplugin.decode.keywords import KeywordSpotter, SpotterConfig
+from uvplugin.decode.nbest import BEAM_NATS, MAX_TOKENS
 from uvplugin.decode.whole_words import Matcher
 from uvplugin.engine import Engine
 from uvplugin.enrolled.takes import MARGIN_S
 from uvplugin.errors import InputError
-from uvplugin.grammar.compiler import compile_spotter
-from uvplugin.grammar.grammar import OTHER_SPEECH
-from uvplugin.grammar.intents import Intent, Recording
+from uvplugin.grammar.intents import Recording
 from uvplugin.grammar.label import Label
-from uvplugin.search.viterbi import search
-from uvplugin.vad.segmenter import Segment
 
 MAX_SEARCHED_S = 300
 ONE_PHRASE_S = 5  # speech that lasts longer may well hold other talk
 SEARCH_WINDOW_STEPS, SEARCH_HOP_STEPS = 300, 75
 MARGINS_S = (MARGIN_S, 0.1)  # the narrow one is for talk that comes close
 FOUND_LOG_ODDS = -5.0  # other talk seldom comes nearer to a command
+ANY_MATCH = SpotterConfig(Limit(np.inf, 0), BEAM_NATS, MAX_TOKENS)
 
 Span = tuple[int, int]  # steps of the clip
 
@@ -60,7 +58,7 @@ def excerpt(
     engine: Engine, samples: Samples, recognitions: Sequence[Recognition], label: Label
 ) -> Excerpt:
     """From the verdicts on the clip's utterances. It is the whole clip if nothing stands out."""
-    heard = [recognition for recognition in recognitions if recognition.result.decision != "reject"]
+    heard = [recognition for recognition in recognitions if not recognition.is_rejected]
     own = [
         recognition for recognition in heard if recognition.commands[0].intent.name == label.intent
     ]
@@ -75,11 +73,7 @@ def excerpt(
 
 
 def _speech_s(recognitions: Sequence[Recognition]) -> float:
-    said = [
-        recognition.evidence[1]
-        for recognition in recognitions
-        if recognition.is_speech and recognition.evidence
-    ]
+    said = [one.evidence.segment for one in recognitions if one.is_speech]
     return (said[-1].speech_end - said[0].speech_start) * STEP_S if said else 0.0
 
 
@@ -93,7 +87,7 @@ def _missed(engine: Engine, samples: Samples, label: Label) -> Excerpt | None:
     found = []
     for part in (samples, *(_around(samples, span, s) for span in spans for s in MARGINS_S)):
         with contextlib.suppress(InputError):  # it is silent, or too long
-            recognition = engine.judge(engine.bundle.reader.analyse(part, "").scores, Segment(0, 0))
+            recognition = engine.recognize(engine.bundle.reader.analyse(part, "").scores)
             hypothesis = recognition.hypothesis
             if (
                 hypothesis
@@ -108,19 +102,13 @@ def _missed(engine: Engine, samples: Samples, label: Label) -> Excerpt | None:
 def _spans(engine: Engine, samples: Samples, label: Label) -> Iterator[Span]:
     """In each window, what is most like the intent's sentences, and like its recordings."""
     blocks = [block for block in engine.intent_set.blocks if block.intent.name == label.intent]
-    spotted = Intent("spotted", urgent=True)
-    urgent = [dataclasses.replace(block, intent=spotted) for block in blocks]
-    spotter = compile_spotter(dataclasses.replace(engine.intent_set, blocks=urgent), of_calls=False)
+    spotter = KeywordSpotter(engine.intent_set, blocks, ANY_MATCH)
     sentences = (sentence for block in blocks for sentence in block.sentences)
     words = [engine.bundle.words.word(one) for one in sentences if isinstance(one, Recording)]
     matcher = Matcher(words, range(len(words))) if words else None
     for scores in _windows(engine, samples):
         spans = matcher.spans(scores.voice) if matcher and scores.voice else []
-        if spotter:
-            loglik = graph_scores(spotter, scores.phones.ctc)
-            for path in search(spotter.graph, loglik, 1, BEAM_NATS, MAX_TOKENS).paths:
-                phones = path.segments[~np.isin(path.segments[:, 0], [NO_PHONE, OTHER_SPEECH])]
-                spans.append((int(phones[0, 1]), int(phones[-1, 2])))
+        spans += ((int(at[0, 0]), int(at[-1, 1])) for _, at in spotter.matches(scores.phones))
         yield from ((scores.first_step + start, scores.first_step + end) for start, end in spans)
 
 

@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 SAMPLE_RATE = 16_000
 
 Samples = NDArray[np.float32]
-Spare = Callable[[], float]  # tells a live source how many seconds it may now gather into one block
 OnLoss = Callable[[], None]  # is called before the block that follows lost audio
 
 

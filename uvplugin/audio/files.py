@@ -9,7 +9,8 @@ from pathlib import Path
 import numpy as np
 import soundfile
 
-from uvplugin.audio import SAMPLE_RATE, OnLoss, Samples, Spare
+from uvplugin.audio import SAMPLE_RATE, OnLoss, Samples
+from uvplugin.audio.batching import MaxDelay, batched
 from uvplugin.audio.convert import converted, mended
 from uvplugin.errors import InputError
 
@@ -33,7 +34,7 @@ def read_audio(path: Path) -> Samples:
 
 
 def file_blocks(
-    path: Path, spare_s: Spare = lambda: 0, on_loss: OnLoss | None = None
+    path: Path, max_delay_s: MaxDelay = lambda: 0, on_loss: OnLoss | None = None
 ) -> Iterator[Samples]:
     """Raises InputError if the file is missing, empty, truncated or not audio.
 
@@ -44,7 +45,7 @@ def file_blocks(
             if file.seekable():
                 yield from _blocks(file, str(path), on_loss)
             else:
-                yield from pipe_blocks(file, str(path), spare_s, on_loss)
+                yield from pipe_blocks(file, str(path), max_delay_s, on_loss)
     except OSError as error:
         raise InputError.from_os_error(path, error) from error
 
@@ -52,7 +53,7 @@ def file_blocks(
 def pipe_blocks(
     pipe: io.BufferedReader,
     name: str = STDIN,
-    spare_s: Spare = lambda: 0,
+    max_delay_s: MaxDelay = lambda: 0,
     on_loss: OnLoss | None = None,
 ) -> Iterator[Samples]:
     """Live WAV or headerless 16 kHz mono s16le; other formats are read to their end first."""
@@ -67,16 +68,19 @@ def pipe_blocks(
             raise InputError(f"{name}: expected PCM or float WAV, found {subtype}")
         head = b""
 
-    def frames(head: bytes) -> Iterator[Samples]:
-        size = int(rate * PIPE_BLOCK_S) * n_channels * _SAMPLE_BYTES[subtype]
-        raw = {"samplerate": rate, "channels": n_channels, "subtype": subtype, "endian": "LITTLE"}
-        while data := head + pipe.read(size - len(head)):
-            head = b""
-            while len(data) < size * spare_s() / PIPE_BLOCK_S and (more := pipe.read(size)):
-                data += more
-            yield soundfile.read(io.BytesIO(data), dtype="float32", format="RAW", **raw)[0]
+    size = int(rate * PIPE_BLOCK_S) * n_channels * _SAMPLE_BYTES[subtype]
+    raw = {"samplerate": rate, "channels": n_channels, "subtype": subtype, "endian": "LITTLE"}
 
-    return _checked(frames(head), rate, name, on_loss)
+    def chunks(head: bytes) -> Iterator[bytes]:
+        while chunk := head + pipe.read(size - len(head)):
+            head = b""
+            yield chunk
+
+    frames = (
+        soundfile.read(io.BytesIO(batch), dtype="float32", format="RAW", **raw)[0]
+        for batch in batched(chunks(head), PIPE_BLOCK_S, max_delay_s)
+    )
+    return _checked(frames, rate, name, on_loss)
 
 
 def _wav_header(pipe: io.BufferedReader) -> bytes:

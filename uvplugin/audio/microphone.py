@@ -1,6 +1,5 @@
 """The microphone, through PyAudio."""
 
-import itertools
 import queue
 import time
 from collections.abc import Generator, Iterator
@@ -8,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from uvplugin.audio import SAMPLE_RATE, OnLoss, Samples, Spare
+from uvplugin.audio import SAMPLE_RATE, OnLoss, Samples
+from uvplugin.audio.batching import MaxDelay, batched
 from uvplugin.audio.convert import Audio, converted
 from uvplugin.errors import InputError
 
@@ -28,10 +28,10 @@ def microphones() -> list[tuple[int, str]]:
 
 
 class _Backlog:
-    """From PortAudio's thread to the listener's. None stands for audio that was lost."""
+    """From PortAudio's thread to the listener's. An empty chunk stands for lost audio."""
 
     def __init__(self) -> None:
-        self._chunks: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
+        self._chunks: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self._is_losing = False
 
     def put(self, chunk: bytes) -> None:
@@ -45,27 +45,28 @@ class _Backlog:
 
     def mark_loss(self) -> None:
         if not self._is_losing:
-            self._chunks.put(None)
+            self._chunks.put(b"")
         self._is_losing = True
 
-    def blocks(self, on_loss: OnLoss, spare_s: Spare) -> Iterator[Audio]:
+    def blocks(self, on_loss: OnLoss, max_delay_s: MaxDelay) -> Iterator[Audio]:
         """Raises queue.Empty if nothing comes."""
-        while True:
-            n_wanted = max(round(spare_s() / CHUNK_S), 1)
-            if (n_lacking := n_wanted - self._chunks.qsize()) > 1:
-                time.sleep(n_lacking * CHUNK_S)  # one waking instead of one for each chunk
-            chunks = [self._chunks.get(timeout=BUFFER_S) for _ in range(n_wanted)]
-            for is_lost, run in itertools.groupby(chunks, lambda chunk: chunk is None):
-                if is_lost:
-                    on_loss()
-                else:
-                    yield np.frombuffer(b"".join(filter(None, run)), np.int16)
+
+        def wait(seconds: float) -> None:
+            if self._chunks.empty():  # one waking instead of one for each chunk
+                time.sleep(seconds)
+
+        chunks = iter(lambda: self._chunks.get(timeout=BUFFER_S), None)
+        for batch in batched(chunks, CHUNK_S, max_delay_s, wait):
+            if batch:
+                yield np.frombuffer(batch, np.int16)
+            else:
+                on_loss()
 
 
 def microphone_blocks(
     device: str | None = None,
     on_loss: OnLoss = lambda: None,
-    spare_s: Spare = lambda: 0,
+    max_delay_s: MaxDelay = lambda: 0,
 ) -> Generator[Samples]:
     """From the default input, or the one with this number or with this text in its name.
 
@@ -96,7 +97,7 @@ def microphone_blocks(
             frames_per_buffer=int(rate * CHUNK_S),
             stream_callback=on_chunk,
         )
-        yield from converted(backlog.blocks(on_loss, spare_s), rate)
+        yield from converted(backlog.blocks(on_loss, max_delay_s), rate)
     except OSError as error:
         raise InputError.from_os_error("microphone", error) from error
     except queue.Empty as error:

@@ -50,7 +50,7 @@ def run(args: argparse.Namespace) -> int:
         )
         _print(correction, args.json)
         now = recognizer.recognition(file_blocks(correction.clip))
-        is_heard = now.result.decision != "reject" or now.check in ("area", "asleep")
+        is_heard = not now.is_rejected or now.check in ("area", "asleep")
         is_right = is_heard and correction.label.meanings(now.commands[:1])
         if not is_right if correction.intent else now.result.accepted:
             gives = describe(now.result)

@@ -27,10 +27,12 @@ def run(args: argparse.Namespace) -> int:
         is_read = sys.stderr.isatty() or not (
             service.dispatch.recipients or config.say or "JOURNAL_STREAM" in os.environ
         )
-        room = ListenLoop(service, report, is_read, args.input)
+        loop = ListenLoop(service, report, is_read, args.input)
         # Only a process that stays can tell the contacts that its microphone is missing.
         waits = any(one.is_contact for one in service.dispatch.recipients)
-        blocks = sources.blocks(args.input, config.microphone, service.health, room.spare_s, waits)
+        blocks = sources.blocks(
+            args.input, config.microphone, service.health, loop.max_delay_s, waits
+        )
         with contextlib.closing(blocks):
-            room.listen(blocks)
+            loop.listen(blocks)
     return run.status

@@ -4,6 +4,7 @@ The garbage model is a free phone loop, whose best path takes the best column of
 path's *shortfall* is how many nats it lies behind that.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -138,7 +139,7 @@ class Measures:
         )
 
 
-def measure(scores: PhoneScores, ranked: list[Hypothesis]) -> Measures:
+def measure(scores: PhoneScores, ranked: Sequence[Hypothesis]) -> Measures:
     """For distinct meanings, best first, whose paths were found in ``scores.ctc``."""
     (command, path, aligned), *rivals = ranked
     is_phone = aligned.segments[:, 0] != NO_PHONE

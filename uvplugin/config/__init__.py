@@ -8,8 +8,8 @@ from uvplugin.config.calls import ACKNOWLEDGEMENT, Acknowledgement
 from uvplugin.config.direct import URL, Url, command_line
 from uvplugin.config.hosts import HOSTS, Hosts
 from uvplugin.errors import ErrorCollector
+from uvplugin.grammar.wake import WAKE_PHRASE
 from uvplugin.settings import LIMITS, Settings
-from uvplugin.streaming.wake import WAKE_PHRASE
 from uvplugin.yaml_schema.parse import parse_yaml, yaml_bytes
 from uvplugin.yaml_schema.schema import FILE, TEXT, Schema, leaf, list_of, number_within, record
 

@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 from uvplugin.acoustic.features import Frames, Vector
 from uvplugin.acoustic.phones import NO_PHONE, PHONES
 from uvplugin.acoustic.scores import EDGE_NATS, N_EDGES, PhoneScores
+from uvplugin.model import BANK_FILE
 from uvplugin.util.storage import read_arrays
 
-BANK_FILE = "bank.npz"
 # A clip is no danger unless a command comes this close to it, with so much more for each phone.
 DEPTH_NATS, PHONE_NATS = 7.0, 1.0
 N_AT_ONCE = 40  # a sentence takes 0.2 MB as it is searched

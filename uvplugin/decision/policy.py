@@ -1,34 +1,128 @@
-"""Accept, ask or reject: the least expected cost, given the posterior and the stakes."""
+"""Decides whether to accept, ask or reject. Nothing else does.
 
-from uvplugin.decision.risk import Stakes
+Whoever learns a new fact about a segment, such as its room or the user's answer, has it decided
+again from the same evidence.
+"""
+
+import math
+from typing import Any
+
+from uvplugin.confidence.posterior import Evidence, Posterior, ScoredHypothesis
+from uvplugin.decision.costs import (
+    ASK_FROM,
+    ASK_KEYWORD_FROM,
+    FALSE_ACCEPT_COSTS,
+    WRONG_COMMAND_FACTOR,
+)
+from uvplugin.decision.recognition import Check, Recognition, Ruling, Situation
+from uvplugin.decision.risk import stakes
+from uvplugin.decision.thresholds import CommandClass, Thresholds
 from uvplugin.grammar.intents import Risk
 from uvplugin.result import Decision, Reason
 
-# What acting costs, against 1 for a miss, when no command was said.
-FALSE_ACCEPT_COSTS: dict[Risk, float] = {"low": 0.5, "normal": 1.0, "high": 9.0}
-# Doing the opposite of what was asked is worse, as someone is there and wanted otherwise.
-WRONG_COMMAND_FACTOR = 3.0
-# The probability of some command from which a question is worth its annoyance.
-ASK_FROM = 0.2
-ASK_URGENT_FROM = 0.05
+
+def decide(evidence: Evidence, situation: Situation) -> Recognition:
+    """From the odds, the risk, the budget, the wake state, the area and any answer, in turn."""
+    posterior, is_urgent = evidence.posterior, False
+    ruling: Ruling = "reject", "not_a_command", "no_match"
+    if posterior:
+        ruling = _by_odds(posterior, situation.thresholds, evidence.is_spotted)
+        is_urgent = ruling[0] != "reject" and bool(posterior.commands[0].intent.urgent)
+
+    if evidence.is_cut and not is_urgent:
+        ruling = "reject", "not_a_command", "cut"
+    elif evidence.is_incomplete and not is_urgent and ruling[0] != "accept":
+        ruling = "reject", "incomplete", "unfinished"
+    elif ruling[0] == "reject" and not evidence.has_phones:
+        ruling, posterior = ("reject", "no_speech", "silence"), None
+    if posterior is None or ruling[0] == "reject":
+        return Recognition.of(ruling, posterior, None, evidence, situation)
+
+    command = posterior.commands[0]
+    start, end = (max(step, 0) for step in posterior.best.span)
+    if start > situation.awake_to and not is_urgent:
+        ruling = "reject", "not_a_command", "asleep"
+    elif (start + end) // 2 < situation.used_to:
+        ruling = "reject", "not_a_command", "repeat"
+    elif situation.answer == "choice" and stakes(command).confirm:
+        ruling = "ask", "needs_confirmation", "confirm"
+    elif situation.answer or command.intent.is_wake:
+        ruling = "accept", None, "passed"
+    elif situation.has_two_commands:
+        ruling = "ask", "ambiguous", "two_commands"
+    elif evidence.is_spotted:  # it is never ignored, and never acted on unasked
+        ruling = "ask", "needs_confirmation", "spotted"
+    elif situation.may_be_echo:
+        ruling = "ask", "needs_confirmation", "repeat"
+
+    here = None
+    if situation.is_placed and ruling[0] != "reject":
+        here = command.placed(situation.area)
+        if not (here or command.intent.call):  # no call is refused for want of an area
+            ruling = "reject", "incomplete", "area"
+    return Recognition.of(ruling, posterior, here, evidence, situation)
 
 
-def is_worth_acting(right: float, no_command: float, risk: Risk) -> bool:
-    """From two probabilities. The rest is that of another command."""
-    return FALSE_ACCEPT_COSTS[risk] * (no_command + _wrong_command(right, no_command)) < right
+def revised(recognition: Recognition, **facts: Any) -> Recognition:
+    """Decided again, with these fields of its ``Situation`` changed."""
+    return decide(recognition.evidence, recognition.situation._replace(**facts))
 
 
-def decide(
-    right: float, no_command: float, stakes: Stakes, is_urgent: bool, allowed: Decision = "accept"
-) -> tuple[Decision, Reason | None]:
-    """``allowed`` is the most that the budget lets come of it."""
-    if allowed == "accept" and is_worth_acting(right, no_command, stakes.risk):
-        return ("ask", "needs_confirmation") if stakes.confirm else ("accept", None)
-    if allowed == "reject" or 1 - no_command < (ASK_URGENT_FROM if is_urgent else ASK_FROM):
-        return "reject", "not_a_command"
-    is_ambiguous = _wrong_command(right, no_command) > no_command
-    return "ask", "ambiguous" if is_ambiguous else "needs_confirmation"
+def placed(recognition: Recognition, area: str | None) -> Recognition:
+    """As said in ``area``. A command that needs an area is incomplete without one."""
+    return revised(recognition, is_placed=True, area=area)
 
 
-def _wrong_command(right: float, no_command: float) -> float:
-    return WRONG_COMMAND_FACTOR * (1 - right - no_command)
+def answered(
+    recognition: Recognition, confidence: float = 0.0, choice: int | None = None
+) -> Recognition:
+    """After a yes, or a choice of the candidate of that rank, heard with this confidence."""
+    assert recognition.evidence.posterior is not None
+    chosen = recognition.evidence.posterior.chosen(choice or 0, confidence)
+    situation = recognition.situation._replace(answer="yes" if choice is None else "choice")
+    return decide(recognition.evidence._replace(posterior=chosen), situation)
+
+
+def bayes_decision(
+    right: float, no_command: float, risk: Risk, is_keyword: bool, allowed: Decision = "accept"
+) -> Decision:
+    """The least expected cost that is ``allowed``. The rest of the odds are another command's."""
+    errors = no_command + WRONG_COMMAND_FACTOR * (1 - right - no_command)
+    if allowed == "accept" and FALSE_ACCEPT_COSTS[risk] * errors < right:
+        return "accept"
+    is_worth_asking = 1 - no_command >= (ASK_KEYWORD_FROM if is_keyword else ASK_FROM)
+    return "ask" if allowed != "reject" and is_worth_asking else "reject"
+
+
+def budget_allows(thresholds: Thresholds, command_class: CommandClass, log_odds: float) -> Decision:
+    """The most that may come of a command with these log odds against other speech."""
+    to_ask, to_act = thresholds.of(command_class)
+    return "accept" if log_odds >= to_act else "ask" if log_odds >= to_ask else "reject"
+
+
+def _by_odds(posterior: Posterior, thresholds: Thresholds, is_spotted: bool) -> Ruling:
+    best, _, _, right, no_command, _ = posterior
+    (risk, confirm), other_command = stakes(best.command), 1 - right - no_command
+    command_class = CommandClass.of(best.command, risk, is_spotted)
+    allowed = budget_allows(thresholds, command_class, best.against_talk)
+    odds = right, no_command, risk, best.command.intent.is_keyword
+    decision, unbudgeted = bayes_decision(*odds, allowed), bayes_decision(*odds)
+    if decision == "accept":
+        return ("ask", "needs_confirmation", "confirm") if confirm else ("accept", None, "passed")
+    is_ambiguous = decision == "ask" and WRONG_COMMAND_FACTOR * other_command > no_command
+    reason: Reason = "ambiguous" if is_ambiguous else "needs_confirmation"
+    check: Check = "rival" if is_ambiguous or other_command > no_command else _main_doubt(best)
+    if unbudgeted == "accept" and confirm and decision == "ask":  # it would ask in any case
+        check = "confirm"
+    elif unbudgeted != decision:
+        check = "budget"
+    return decision, "not_a_command" if decision == "reject" else reason, check
+
+
+def _main_doubt(best: ScoredHypothesis) -> Check:
+    """The larger part of the doubt that any command was said."""
+    if best.details is None:
+        return "takes"
+    if best.details.decoy_lead + best.log_odds > -math.log(2):
+        return "opposite"
+    return "near_miss" if best.beyond_talk > math.log(2) else "other_speech"

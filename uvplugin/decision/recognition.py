@@ -1,23 +1,18 @@
-"""A result, with what streams, questions and hosts need to know beyond it."""
+"""Defines a decided segment: the public result, with the evidence and the facts behind it."""
 
 import copy
-import dataclasses
 import math
-from collections.abc import Iterable, Sequence
-from typing import Literal, NamedTuple
+from collections.abc import Sequence
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from uvplugin.acoustic.features import STEP_S
-from uvplugin.acoustic.scores import AcousticScores
-from uvplugin.confidence.posterior import ScoredHypothesis, posterior
-from uvplugin.decision.policy import decide, is_worth_acting
-from uvplugin.decision.risk import stakes
-from uvplugin.decision.thresholds import CommandClass, Thresholds
+from uvplugin.confidence.posterior import Evidence, Posterior, ScoredHypothesis
+from uvplugin.decision.thresholds import Thresholds
 from uvplugin.grammar.command import Command
 from uvplugin.result import Candidate, Decision, Reason, Result
-from uvplugin.vad.segmenter import Segment
 
 TALK_PHONES = 6
 
@@ -43,62 +38,76 @@ Check = Literal[
 ]
 
 
+Ruling = tuple[Decision, Reason | None, Check]
+
+
+class Situation(NamedTuple):
+    """What a decision depends on besides the evidence. The defaults hold nothing back."""
+
+    thresholds: Thresholds = Thresholds()
+    awake_to: float = math.inf  # a command that begins after this step lacks its wake phrase
+    used_to: float = 0  # the speech before this step has been acted on
+    is_placed: bool = False  # it is known at which microphone it was said
+    area: str | None = None
+    has_two_commands: bool = False  # both candidates were said, in one clip
+    may_be_echo: bool = False  # a question that is being spoken has the same words
+    # The user has picked it among two, or has confirmed it; for a call, so does the lack of a "no".
+    answer: Literal["choice", "yes"] | None = None
+    decided_s: float = 0.0
+
+
 class Recognition(NamedTuple):
+    """Only ``policy.decide`` makes one."""
+
     result: Result
-    commands: tuple[Command, ...] = ()  # one for each candidate
-    evidence: tuple[AcousticScores, Segment] | None = None  # for judging it again, as an answer
-    check: Check = "silence"
-    hypothesis: ScoredHypothesis | None = None  # of the command that was first
+    check: Check
+    commands: tuple[Command, ...]  # one for each candidate
+    evidence: Evidence
+    situation: Situation
 
     @classmethod
     def of(
         cls,
-        hypotheses: Sequence[ScoredHypothesis],
-        thresholds: Thresholds,
-        is_spotted: bool = False,
+        ruling: Ruling,
+        posterior: Posterior | None,
+        placed: Command | None,
+        evidence: Evidence,
+        situation: Situation,
     ) -> "Recognition":
-        if not hypotheses:
-            return cls(Result(decision="reject", reason="not_a_command"), check="no_match")
-        ranked, confidences, right, no_command, log_odds = posterior(hypotheses)
-        commands = tuple(hypothesis.command for hypothesis in ranked)
-        best, _, span, measures, *_ = hypothesis = ranked[0]
-        start_s, end_s = (round(max(step, 0) * STEP_S, 2) for step in span)
-        reported = (measures or {}) | {"log_odds": log_odds}
-        found = Result(
-            decision="reject",
-            start_s=start_s,
-            end_s=end_s,
-            candidates=tuple(map(_candidate, commands, confidences)),
-            measures={name: np.asarray(v).round(3).tolist() for name, v in reported.items()},
-        )
-        recognition = cls(found, commands, None, "passed", hypothesis).chosen(0)
-        at_stake = stakes(best)
-        doubts = right, no_command, at_stake, bool(best.intent.urgent)
-        allowed = thresholds.allow(
-            CommandClass.of(best, is_spotted, at_stake.risk), hypothesis.against_talk
-        )
-        decision, reason = decide(*doubts, allowed)
-        if reason is None:
-            return recognition
-        if decide(*doubts)[0] != decision:
-            return recognition.withheld(decision, reason, "budget")
-        if is_worth_acting(right, no_command, at_stake.risk):
-            return recognition.withheld(decision, reason, "confirm")
-        is_rival = 1 - right - no_command > no_command or reason == "ambiguous"
-        return recognition.withheld(decision, reason, "rival" if is_rival else _doubt(hypothesis))
+        """Writes out a ruling. ``placed`` is the first command as it was said in its area."""
+        decision, reason, check = ruling
+        fields: dict[str, Any] = {}
+        commands = (placed or posterior.commands[0], *posterior.commands[1:]) if posterior else ()
+        if posterior:
+            fields = _findings(posterior, commands)
+        if decision == "accept":
+            first = commands[0]
+            fields |= {
+                "intent": first.intent.name,
+                "slots": copy.deepcopy(first.slots),
+                "text": first.text,
+            }
+        result = Result(decision=decision, reason=reason, decided_s=situation.decided_s, **fields)
+        return cls(result, check, commands, evidence, situation)
+
+    @property
+    def hypothesis(self) -> ScoredHypothesis | None:
+        return self.evidence.posterior.best if self.evidence.posterior and self.commands else None
 
     @property
     def span(self) -> tuple[int, int]:
         """The steps of the first candidate."""
-        assert self.result.start_s is not None and self.result.end_s is not None
-        return round(self.result.start_s / STEP_S), round(self.result.end_s / STEP_S)
+        assert self.hypothesis is not None
+        return max(self.hypothesis.span[0], 0), max(self.hypothesis.span[1], 0)
 
     @property
     def phone_steps(self) -> NDArray[np.intp]:
-        """Where in the stream each phone of its evidence was heard."""
-        assert self.evidence is not None
-        scores = self.evidence[0]
-        return scores.first_step + scores.phones.spikes()
+        """Where in the stream each phone of the segment was heard."""
+        return self.evidence.scores.first_step + self.evidence.scores.phones.spikes()
+
+    @property
+    def is_rejected(self) -> bool:
+        return self.result.decision == "reject"
 
     @property
     def is_speech(self) -> bool:
@@ -110,112 +119,33 @@ class Recognition(NamedTuple):
 
     @property
     def is_urgent(self) -> bool:
-        return self.result.decision != "reject" and bool(self.commands[0].intent.urgent)
+        return not self.is_rejected and bool(self.commands[0].intent.urgent)
 
     @property
     def is_call(self) -> bool:
         return self.is_urgent and bool(self.commands[0].intent.call)
 
-    def withheld(self, decision: Decision, reason: Reason, check: Check) -> "Recognition":
-        return self._replace(result=self.result.withheld(decision, reason), check=check)
-
-    def chosen(self, rank: int, confidence: float = 0.0) -> "Recognition":
-        """With this candidate first and accepted, and at least this sure."""
-        order = [rank, *(at for at in range(len(self.commands)) if at != rank)]
-        first, *others = (self.result.candidates[at] for at in order)
-        first = dataclasses.replace(first, confidence=max(first.confidence, confidence))
-        others = [
-            dataclasses.replace(c, confidence=min(c.confidence, round(1 - confidence, 4)))
-            for c in others
-        ]
-        result = dataclasses.replace(
-            self.result,
-            decision="accept",
-            reason=None,
-            intent=first.intent,
-            slots=copy.deepcopy(first.slots),
-            text=first.text,
-            confidence=first.confidence,
-            slot_confidence=_slot_confidence([first, *others]),
-            candidates=(first, *others),
-        )
-        return self._replace(result=result, commands=tuple(self.commands[at] for at in order))
-
-    def placed(self, area: str | None) -> "Recognition":
-        """As heard in ``area``. A command that needs an area is incomplete without one."""
-        if self.result.decision == "reject":
-            return self
-        if (command := self.commands[0].placed(area)) is None:
-            return self.withheld("reject", "incomplete", "area")
-        candidates = (_candidate(command, self.result.confidence), *self.result.candidates[1:])
-        slots = copy.deepcopy(command.slots) if self.result.accepted else {}
-        result = dataclasses.replace(self.result, slots=slots, candidates=candidates)
-        return self._replace(result=result, commands=(command, *self.commands[1:]))
+    def without_scores(self) -> "Recognition":
+        """For keeping: the scores are large, and hold the words of any talk around the command."""
+        return self._replace(evidence=self.evidence._replace(scores=Evidence().scores))
 
 
-def contenders(recognitions: Iterable[Recognition]) -> list[Recognition]:
-    """All that ``most_important`` needs of them, so that a long clip takes no more memory."""
-    best: list[Recognition] = []
-    accepted: dict[str, Recognition] = {}
-    for recognition in recognitions:
-        best = [max([*best, recognition], key=_importance)]
-        if recognition.result.accepted and len(accepted) < 2:
-            accepted.setdefault(recognition.commands[0].meaning, recognition)
-    return [*accepted.values(), *best]
-
-
-def most_important(recognitions: Sequence[Recognition], time_s: float = 0.0) -> Recognition:
-    """The one that matters most among those of a clip that is ``time_s`` long."""
-    nothing = Recognition(Result(decision="reject", reason="no_speech", decided_s=time_s))
-    best = max(recognitions, key=_importance, default=nothing)
-    rivals = [
-        recognition
-        for recognition in recognitions
-        if recognition.result.accepted
-        and recognition.commands[0].meaning != best.commands[0].meaning
-    ]
-    if not rivals or best.is_urgent:
-        return best
-    result = dataclasses.replace(
-        best.result.withheld("ask", "ambiguous"),
-        candidates=(best.result.candidates[0], rivals[0].result.candidates[0]),
-        decided_s=time_s,
-    )
-    commands = best.commands[0], rivals[0].commands[0]
-    return best._replace(result=result, commands=commands, check="two_commands")
-
-
-def _doubt(hypothesis: ScoredHypothesis) -> Check:
-    """The larger part of the doubt that any command was said."""
-    if hypothesis.details is None:
-        return "takes"
-    if hypothesis.details.decoy_lead + hypothesis.log_odds > -math.log(2):
-        return "opposite"
-    return "near_miss" if hypothesis.beyond_talk > math.log(2) else "other_speech"
-
-
-def _importance(recognition: Recognition) -> tuple[bool, bool, bool, bool, bool, float]:
-    result, is_urgent = recognition.result, recognition.is_urgent
-    accepted, asked = result.accepted, result.decision == "ask"
-    return (
-        is_urgent and accepted,
-        accepted,
-        is_urgent,
-        asked,
-        recognition.is_speech,
-        result.confidence,
-    )
-
-
-def _slot_confidence(candidates: Sequence[Candidate]) -> dict[str, float]:
-    """A slot of the first is right if any candidate that agrees on it was said."""
+def _findings(posterior: Posterior, commands: Sequence[Command]) -> dict[str, Any]:
+    """The fields that a result has whatever its decision."""
+    start_s, end_s = (round(max(step, 0) * STEP_S, 2) for step in posterior.best.span)
+    measures = (posterior.best.measures or {}) | {"log_odds": posterior.log_odds}
+    said = list(zip(posterior.commands, posterior.confidences, strict=True))
     return {
-        name: round(min(sum(c.confidence for c in candidates if pair in c.slots.items()), 1.0), 4)
-        for pair in candidates[0].slots.items()
-        for name in pair[:1]
+        "confidence": posterior.confidences[0],
+        "slot_confidence": {  # a slot is right if any candidate that agrees on it was said
+            slot[0]: round(min(sum(p for one, p in said if slot in one.slots.items()), 1.0), 4)
+            for slot in posterior.commands[0].slots.items()
+        },
+        "start_s": start_s,
+        "end_s": end_s,
+        "candidates": tuple(
+            Candidate(one.intent.name, copy.deepcopy(one.slots), one.text, confidence)
+            for one, confidence in zip(commands, posterior.confidences, strict=True)
+        ),
+        "measures": {name: np.asarray(value).round(3).tolist() for name, value in measures.items()},
     }
-
-
-def _candidate(command: Command, probability: float) -> Candidate:
-    slots = copy.deepcopy(command.slots)
-    return Candidate(command.intent.name, slots, command.text, round(probability, 4))

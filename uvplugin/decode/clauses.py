@@ -6,7 +6,6 @@ from typing import NamedTuple
 from uvplugin.acoustic.features import Frames
 from uvplugin.acoustic.phones import NO_PHONE
 from uvplugin.acoustic.scores import CLOSES, OPENS, PhoneScores
-from uvplugin.decision.thresholds import TERSE_PHONES, form_of, n_phones
 from uvplugin.decode.nbest import MAX_TOKENS, graph_scores
 from uvplugin.grammar.clauses import (
     ANY_SPEECH,
@@ -19,6 +18,7 @@ from uvplugin.grammar.clauses import (
 )
 from uvplugin.grammar.command import Command
 from uvplugin.grammar.compiler import compile_context
+from uvplugin.grammar.form import TERSE_PHONES, form_of, n_phones
 from uvplugin.search import viterbi
 
 # The network's log odds of a pause lie near -5 inside a phrase, and near 0 at a comma.

@@ -42,7 +42,7 @@ class Hypothesis(NamedTuple):
 
 
 class NBestList(NamedTuple):
-    hypotheses: list[Hypothesis]  # distinct meanings, best first
+    hypotheses: tuple[Hypothesis, ...]  # distinct meanings, best first
     decoy_lead: float  # how much better a decoy fits than the best
     best_unfinished: float  # the best CTC score of any path, finished or not
     best_finished: float
@@ -56,11 +56,11 @@ class EnrolledSpan(NamedTuple):
     recording: Recording
 
 
-def graph_scores(grammar: Grammar, ctc: Frames, marks: Sequence[EnrolledSpan] = ()) -> Frames:
-    """Every column that the graph reads. In the middle of a mark, only its recording fits."""
+def graph_scores(grammar: Grammar, ctc: Frames, spans: Sequence[EnrolledSpan] = ()) -> Frames:
+    """Every column that the graph reads. In the middle of a span, only its recording fits."""
     loglik = np.full((len(ctc), FIRST_RECORDING + len(grammar.recordings)), -np.inf, np.float32)
     loglik[:, :OTHER_SPEECH], loglik[:, OTHER_SPEECH] = ctc, ctc.max(axis=1)
-    for start, end, recording in marks:
+    for start, end, recording in spans:
         loglik[(start + end) // 2] = -np.inf
         loglik[(start + end) // 2, FIRST_RECORDING + grammar.recordings.index(recording)] = 0
     return loglik
@@ -69,10 +69,10 @@ def graph_scores(grammar: Grammar, ctc: Frames, marks: Sequence[EnrolledSpan] = 
 def decode_nbest(
     grammar: Grammar,
     scores: PhoneScores,
-    marks: Sequence[EnrolledSpan] = (),
+    spans: Sequence[EnrolledSpan] = (),
     is_active: IsActive = always,
 ) -> NBestList:
-    loglik = graph_scores(grammar, scores.ctc, marks)
+    loglik = graph_scores(grammar, scores.ctc, spans)
     for n_best in (N_RANKS, N_CROWDED):
         found = search(grammar.graph, loglik, n_best, BEAM_NATS, MAX_TOKENS * n_best // N_RANKS)
         readings = _preferred([(grammar.command(path), path) for path in found.paths], is_active)
@@ -95,7 +95,7 @@ def decode_nbest(
     if plain:
         lead = max((decoy.score for decoy in decoys), default=-math.inf) - plain[0].score
     best_finished = max((path.score for path in found.paths), default=-math.inf)
-    return NBestList(plain, lead, found.best_unfinished, best_finished)
+    return NBestList(tuple(plain), lead, found.best_unfinished, best_finished)
 
 
 def _preferred(

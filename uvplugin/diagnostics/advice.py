@@ -6,7 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from uvplugin.acoustic.features import STEP_S
+from uvplugin.acoustic.scores import AcousticScores
 from uvplugin.audio import Samples
+from uvplugin.confidence.typed import score_typed
 from uvplugin.engine import Engine
 from uvplugin.enrolled.takes import Take
 from uvplugin.grammar.command import Command
@@ -36,10 +38,10 @@ def about_take(take: Take) -> Iterator[str]:
 
 
 def unlike_takes(engine: Engine, recording: Recording) -> Iterator[tuple[Path, str]]:
-    assert engine.recorded is not None
-    judge = engine.recorded.judge_of(recording)
-    log_odds = iter(judge.left_out())
-    for take, is_odd in zip(recording.takes, judge.component.word.odd_takes, strict=True):
+    assert engine.enrolled is not None
+    scorer = engine.enrolled.scorer_of(recording)
+    log_odds = iter(scorer.left_out())
+    for take, is_odd in zip(recording.takes, scorer.reference.word.odd_takes, strict=True):
         if is_odd:
             yield take, "is unlike the others, and is not used"
         elif next(log_odds, 0.0) < UNLIKE_LOG_ODDS:
@@ -50,6 +52,17 @@ def sounds_like(engine: Engine, recording: Recording, takes: Mapping[Path, Take]
     """Other commands that at least half of these takes could pass for."""
     found: dict[str, list[Command]] = {}
     for take in takes.values():
-        for command in engine.rivals(take.scores, recording, ALIKE_LOG_ODDS):
+        for command in _rivals(engine, take.scores, recording):
             found.setdefault(command.meaning, []).append(command)
     return [commands[0] for commands in found.values() if 2 * len(commands) >= len(takes)]
+
+
+def _rivals(engine: Engine, scores: AcousticScores, recording: Recording) -> Iterator[Command]:
+    """What a take of ``recording`` could pass for, if that were not there."""
+    assert engine.enrolled is not None
+    own, typed = engine.decoder.alone(recording), engine.decoder.decode(scores)
+    for one in score_typed(typed, engine.bundle.verifier) + engine.enrolled.others(
+        scores, recording
+    ):
+        if one.log_odds > ALIKE_LOG_ODDS and not (own and own.meaning == one.command.meaning):
+            yield one.command

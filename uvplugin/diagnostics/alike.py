@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from uvplugin.acoustic.confusions import Confusions
 from uvplugin.acoustic.phones import PHONES
-from uvplugin.decision.thresholds import BRIEF_PHONES
 from uvplugin.decode.nbest import N_RANKS, graph_scores
 from uvplugin.grammar.command import Command
+from uvplugin.grammar.form import BRIEF_PHONES
 from uvplugin.grammar.grammar import Grammar
 from uvplugin.lexicon.lexicon import Lexicon
 from uvplugin.lexicon.normalize import Wording

@@ -92,12 +92,10 @@ def _aligned(
 
 
 def _heard(recognition: Recognition) -> list[Stretch]:
-    if not recognition.evidence:
-        return []
-    sound = recognition.evidence[0]
+    scores = recognition.evidence.scores
     return [
         Stretch(
-            PHONES[sound.phones.ctc[step - sound.first_step].argmax()],
+            PHONES[scores.phones.ctc[step - scores.first_step].argmax()],
             *_seconds(step + np.arange(2)),
         )
         for step in recognition.phone_steps

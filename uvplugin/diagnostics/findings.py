@@ -10,14 +10,15 @@ from typing import Any, Literal, NamedTuple
 from uvplugin.acoustic.confusions import Confusions
 from uvplugin.acoustic.phones import PHONES
 from uvplugin.acoustic.synthetic import ideal_phone_scores
-from uvplugin.decision.policy import ASK_FROM, ASK_URGENT_FROM, FALSE_ACCEPT_COSTS
-from uvplugin.decision.thresholds import NEAR_LOG_ODDS, PROMPT_SHARES, tails
+from uvplugin.decision.costs import ASK_FROM, ASK_KEYWORD_FROM, FALSE_ACCEPT_COSTS, PROMPT_SHARES
+from uvplugin.decision.thresholds import NEAR_LOG_ODDS, tails
 from uvplugin.decode.nbest import decode_nbest
 from uvplugin.diagnostics import asking
 from uvplugin.diagnostics.alike import alike
 from uvplugin.diagnostics.collisions import Reading, TooManyWaysError, collisions
 from uvplugin.engine import Engine
 from uvplugin.grammar.command import describe_command, joined
+from uvplugin.grammar.form import TERSE_PHONES
 from uvplugin.grammar.intents import Block, Template
 from uvplugin.grammar.loader import ONLY_ENGLISH
 from uvplugin.grammar.references import written_tokens
@@ -30,13 +31,12 @@ Level = Literal["problem", "warning", "note"]
 ASKS = "asks_first"
 MAX_COLLISIONS = 200
 WARN_NATS = 4.0
-TERSE_PHONES = 3
 FOREIGN_SHARE = 0.3  # of the words in a file's sentences that the dictionary lacks
 # From which the decision, without any bar, acts at each risk and asks about each doubt.
 LEAST_LOG_ODDS: dict[str, float] = {
     **{risk: math.log(cost) for risk, cost in FALSE_ACCEPT_COSTS.items()},
     **{
-        doubt: math.log(ASK_FROM if doubt == "ordinary" else ASK_URGENT_FROM)
+        doubt: math.log(ASK_FROM if doubt == "ordinary" else ASK_KEYWORD_FROM)
         for doubt in PROMPT_SHARES
     },
 }
@@ -89,7 +89,7 @@ class Review:
 
     def _collision(self, words: Wording, readings: list[Reading]) -> Finding:
         scores = ideal_phone_scores(self._lexicon.phones(words))
-        ranked = decode_nbest(self._engine.typed.grammar, scores).hypotheses
+        ranked = decode_nbest(self._engine.decoder.grammar, scores).hypotheses
         left = [one.command for one in ranked if one.score > ranked[0].score - 1]
         level: Level = "problem"
         outcome = "so it will always ask which"
@@ -112,7 +112,7 @@ class Review:
     def _alike(self) -> Iterator[Finding]:
         engine = self._engine
         confusions = Confusions(engine.bundle.folder)
-        for pair in alike(self._sentences, engine.typed.grammar, self._lexicon, confusions):
+        for pair in alike(self._sentences, engine.decoder.grammar, self._lexicon, confusions):
             phones = " against ".join(filter(None, pair.phones))
             how = f"differ only in {phones}" if phones else "sound the same"
             text = f'"{pair.said.text}" and "{pair.heard.text}" {how}'
@@ -125,17 +125,22 @@ class Review:
 
     def _hard_to_trigger(self) -> Iterator[Finding]:
         thresholds, common = self._engine.thresholds.needed, set()
-        hits = [hit for hit in self._engine.hits if hit.text and hit.kind.doubt != "spotted"]
-        for hit in sorted(hits, key=lambda hit: -hit.log_odds):
-            bar = thresholds.get((hit.kind.risk, hit.kind.form), -math.inf)
-            is_near = hit.log_odds > max(NEAR_LOG_ODDS, bar - 5)
-            if bar > LEAST_LOG_ODDS[hit.kind.risk] and is_near and hit.text not in common:
-                common.add(hit.text)
+        alarms = [
+            alarm
+            for alarm in self._engine.false_alarms
+            if alarm.text and not alarm.command_class.is_spotted
+        ]
+        for alarm in sorted(alarms, key=lambda alarm: -alarm.log_odds):
+            risk, _, form = alarm.command_class
+            threshold = thresholds.get((risk, form), -math.inf)
+            is_near = alarm.log_odds > max(NEAR_LOG_ODDS, threshold - 5)
+            if threshold > LEAST_LOG_ODDS[risk] and is_near and alarm.text not in common:
+                common.add(alarm.text)
                 text = (
-                    f'other talk comes near "{hit.text}", so the budget makes it, and other '
-                    f"{hit.kind.form} commands, harder to trigger; add a word"
+                    f'other talk comes near "{alarm.text}", so the budget makes it, and other '
+                    f"{form} commands, harder to trigger; add a word"
                 )
-                data = {"sentence": hit.text, "log_odds_needed": round(bar, 1)}
+                data = {"sentence": alarm.text, "log_odds_needed": round(threshold, 1)}
                 yield Finding("hard_to_trigger", "warning", text, data)
         for words in self._sentences:
             n_phones = len(self._lexicon.phones(words))
@@ -144,7 +149,7 @@ class Review:
                 yield Finding("hard_to_trigger", "note", text, {"sentence": said})
 
     def _guesses(self) -> Iterator[Finding]:
-        heard = {label for label in self._engine.typed.grammar.labels if isinstance(label, str)}
+        heard = {label for label in self._engine.decoder.grammar.labels if isinstance(label, str)}
         for token, source in written_tokens(self._intent_set).items():
             forms = self._lexicon.spoken_forms(token, source)
             if (signs := unsaid(token)) and not any(signs in "".join(form) for form in forms):
@@ -200,10 +205,10 @@ class Review:
     def _false_accepts(self) -> Finding:
         """By the odds against other speech alone, so the verifier's other doubts lower them."""
         rates = {"false_accepts_per_hour": 0.0, "questions_per_hour": 0.0}
-        for account, tail in tails(self._engine.hits).items():
-            name = "questions_per_hour" if account[0] in PROMPT_SHARES else "false_accepts_per_hour"
+        for key, tail in tails(self._engine.false_alarms).items():
+            name = "questions_per_hour" if key[0] in PROMPT_SHARES else "false_accepts_per_hour"
             rates[name] += tail.per_hour(
-                max(LEAST_LOG_ODDS[account[0]], self._engine.thresholds.needed[account])
+                max(LEAST_LOG_ODDS[key[0]], self._engine.thresholds.needed[key])
             )
         accepts, questions = (
             f"{rate:.2g}" if rate >= 0.01 else "under 0.01" for rate in rates.values()

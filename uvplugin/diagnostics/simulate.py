@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 from uvplugin.acoustic.scores import AcousticScores
 from uvplugin.acoustic.synthetic import ideal_phone_scores
+from uvplugin.decision.policy import placed
 from uvplugin.decision.recognition import Recognition
 from uvplugin.engine import Engine
 from uvplugin.lexicon.lexicon import Lexicon
-from uvplugin.vad.segmenter import Segment
 from uvplugin.yaml_schema.node import data_node
 
 MAX_WORDS, MAX_READINGS = 100, 32
@@ -22,10 +22,11 @@ def as_if_said(engine: Engine, text: str, area: str | None) -> Recognition:
         raise source.error(f"expected at most {MAX_WORDS} words")
     ways = itertools.product(*(lexicon.spoken_forms(token, source) for token in tokens))
     recognitions = (
-        judge_words(engine, lexicon, sum(way, ())) for way in itertools.islice(ways, MAX_READINGS)
+        recognize_words(engine, lexicon, sum(way, ()))
+        for way in itertools.islice(ways, MAX_READINGS)
     )
     usual = next(recognitions)
-    return next(filter(is_exact, itertools.chain([usual], recognitions)), usual).placed(area)
+    return placed(next(filter(is_exact, itertools.chain([usual], recognitions)), usual), area)
 
 
 def is_exact(recognition: Recognition) -> bool:
@@ -34,7 +35,7 @@ def is_exact(recognition: Recognition) -> bool:
     return bool(details and details.measures.pooled > -EXACT_NATS)
 
 
-def judge_words(engine: Engine, lexicon: Lexicon, words: Sequence[str]) -> Recognition:
+def recognize_words(engine: Engine, lexicon: Lexicon, words: Sequence[str]) -> Recognition:
     # A lone "a" among other letters is their neighbour in an abbreviation, not the article.
     is_letter = [len(word) == 1 for word in words]
     phones = [
@@ -44,4 +45,4 @@ def judge_words(engine: Engine, lexicon: Lexicon, words: Sequence[str]) -> Recog
             -(word == "a" and sum(is_letter[at : at + 2]) > 1)
         ]
     ]
-    return engine.judge(AcousticScores(ideal_phone_scores(phones)), Segment(0, 0))
+    return engine.recognize(AcousticScores(ideal_phone_scores(phones)))

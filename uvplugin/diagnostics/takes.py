@@ -60,7 +60,7 @@ def after_takes(
     engine, notes = sparing_takes(build)
     yield from notes
     new = next(iter(added))
-    own = [one for one in engine.recordings if any(map(new.samefile, one.takes))]
+    own = [one for one in engine.decoder.grammar.recordings if any(map(new.samefile, one.takes))]
     if not own:
         yield f"no sentence uses the phrase yet; see {phrase.yaml_file}"
         return

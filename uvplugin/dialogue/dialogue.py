@@ -8,8 +8,9 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from uvplugin.decision.recognition import Recognition, most_important
-from uvplugin.decision.risk import stakes
+from uvplugin.decision.policy import answered, placed, revised
+from uvplugin.decision.recognition import Recognition
+from uvplugin.decision.selection import most_important
 from uvplugin.dialogue.host_speech import HostSpeech, speaking_s
 from uvplugin.dialogue.live_stream import TimedRecognition
 from uvplugin.dialogue.prompts import NOT_CALLED
@@ -98,8 +99,8 @@ class Dialogue:
                 return []
         self.drop("something else was said", now)
         self._dropped = question
-        outcomes = self._commands(utterances, area, now)
-        return outcomes or ([Refuse(NOT_CALLED)] if question.is_urgent else [])
+        actions = self._commands(utterances, area, now)
+        return actions or ([Refuse(NOT_CALLED)] if question.is_urgent else [])
 
     @property
     def deadline(self) -> float:
@@ -116,7 +117,7 @@ class Dialogue:
         if question.is_urgent and not question.is_call:
             self.question, self._doubted = None, ("", -math.inf)
             log.warning("no answer to %r, which counts as yes", question.text)
-            return [Act(question.recognition.chosen(0), is_doubtful=True)]
+            return [Act(answered(question.recognition), is_doubtful=True)]
         return self.drop("there was no answer", self._asked)
 
     def drop(self, why: str, spoken_at: float) -> list[Action]:
@@ -130,7 +131,7 @@ class Dialogue:
         name = question.recognition.commands[0].intent.name
         if question.is_call:
             log.warning("sending %s as unconfirmed: %s", name, why)
-            return [self._send(Act(question.recognition.chosen(0), is_doubtful=True), spoken_at)]
+            return [self._send(Act(answered(question.recognition), is_doubtful=True), spoken_at)]
         log.warning("dropped %s: %s", name, why)
         return []
 
@@ -140,22 +141,20 @@ class Dialogue:
         """A call comes first, and a command beside it is carried out as well."""
         calls = [heard for heard in utterances if heard.recognition.is_call]
         others = [heard for heard in utterances if not heard.recognition.is_call]
-        outcomes = self._call(calls, area, now) if calls else []
+        actions = self._call(calls, area, now) if calls else []
         if not others:
-            return outcomes
+            return actions
         recognition, dropped = call_or_most_important(others), self._dropped
         if dropped and dropped.offers(recognition) and others[0].start < self._deadline(dropped):
-            recognition = recognition.withheld("ask", "needs_confirmation", "confirm")
-        if self.question and recognition.result.decision != "reject":
-            outcomes = self.drop("another command was given", now)
-        return outcomes + self._act_or_ask(recognition, area, now)
+            recognition = revised(recognition, may_be_echo=True)
+        if self.question and not recognition.is_rejected:
+            actions = self.drop("another command was given", now)
+        return actions + self._act_or_ask(recognition, area, now)
 
     def _call(
         self, calls: Sequence[TimedRecognition], area: str | None, now: float
     ) -> list[Action]:
-        recognition, sent = call_or_most_important(calls), self._sent
-        if (placed := recognition.placed(area)).is_call:  # no call is refused for want of an area
-            recognition = placed
+        recognition, sent = placed(call_or_most_important(calls), area), self._sent
         if (
             self._is_stream
             and sent.meaning == recognition.commands[0].meaning
@@ -163,9 +162,9 @@ class Dialogue:
             and now < sent.first + SAME_CALL_S
         ):
             self._sent = sent._replace(last=now)
-            return [Act(recognition.chosen(0), is_confirmed=True, is_repeat=True)]
+            return [Act(answered(recognition), is_confirmed=True, is_repeat=True)]
         if recognition.result.accepted or len(calls) > 1:
-            return [self._send(Act(recognition.chosen(0), is_confirmed=len(calls) > 1), now)]
+            return [self._send(Act(answered(recognition), is_confirmed=len(calls) > 1), now)]
         return [self._ask(recognition, now)]
 
     def _send(self, act: Act, now: float) -> Act:
@@ -187,14 +186,14 @@ class Dialogue:
         others = [heard for heard in utterances if not question.is_repeated_by(heard.recognition)]
         if Reply.FIRST in answers:
             self.question = self._no_stands_at = None
-            recognition = question.recognition.chosen(0, answers[Reply.FIRST].result.confidence)
-            outcomes: list[Action] = [self._send(Act(recognition, is_confirmed=True), now)]
+            recognition = answered(question.recognition, answers[Reply.FIRST].result.confidence)
+            actions: list[Action] = [self._send(Act(recognition, is_confirmed=True), now)]
             others = [heard for heard in others if heard.recognition.result.accepted]
         elif is_alone and _is_cry(utterances[0]):  # a yes or a no may yet follow
             return []
         else:
-            outcomes = self.drop("the answer was no clear yes or no", now)
-        return outcomes + self._commands(others, area, now)
+            actions = self.drop("the answer was no clear yes or no", now)
+        return actions + self._commands(others, area, now)
 
     def _cancel(self, question: Question) -> list[Action]:
         log.warning("dropped %s: the answer was no", question.recognition.commands[0].intent.name)
@@ -216,19 +215,16 @@ class Dialogue:
         if reply is Reply.NO:
             return self.drop("the answer was no", now)
         self.question = None
-        recognition = question.recognition.chosen(
-            int(reply is Reply.SECOND), answer.result.confidence
-        )
-        if question.choices and stakes(recognition.commands[0]).confirm:
-            recognition = recognition.withheld("ask", "needs_confirmation", "confirm")
+        choice = int(reply is Reply.SECOND) if question.choices else None
+        recognition = answered(question.recognition, answer.result.confidence, choice)
         return self._act_or_ask(recognition, area, now, is_confirmed=True)
 
     def _act_or_ask(
         self, recognition: Recognition, area: str | None, now: float, is_confirmed: bool = False
     ) -> list[Action]:
-        if recognition.result.decision == "reject":
+        if recognition.is_rejected:
             return []
-        if why := refusal_reason(recognition := recognition.placed(area), area):
+        if why := refusal_reason(recognition := placed(recognition, area), area):
             log.warning("refused %s: %s", recognition.commands[0].intent.name, why)
             return [Refuse(why)]
         if recognition.result.accepted:
@@ -237,14 +233,14 @@ class Dialogue:
             (meaning, doubted), said = self._doubted, recognition.commands[0].meaning
             if meaning == said and now < doubted + SAID_AGAIN_S:
                 self._doubted = ("", -math.inf)
-                return [Act(recognition.chosen(0), is_confirmed=True)]
+                return [Act(answered(recognition), is_confirmed=True)]
             self._doubted = said, now
         return [self._ask(recognition, now)]
 
     def _ask(self, recognition: Recognition, now: float) -> Ask:
         self._dropped = None
         self.question, self._asked = Question(recognition, self._recognizer.engine), now
-        return Ask(self.question.text, recognition.chosen(0) if recognition.is_call else None)
+        return Ask(self.question.text, answered(recognition) if recognition.is_call else None)
 
     def _prompt_end(self, question: Question) -> float:
         """As the host reports it, or else by its length. A call does not wait for long speech."""
@@ -261,12 +257,9 @@ def call_or_most_important(utterances: Sequence[TimedRecognition]) -> Recognitio
     """A call for help, even a doubtful one, comes before anything else."""
     recognitions = [heard.recognition for heard in utterances]
     calls = [recognition for recognition in recognitions if recognition.is_call]
-    return most_important(calls or recognitions, recognitions[-1].result.decided_s)
+    return most_important(calls or recognitions)
 
 
 def _is_cry(heard: TimedRecognition) -> bool:
     recognition = heard.recognition
-    return (
-        recognition.result.decision == "reject"
-        and len(recognition.phone_steps) < BEYOND_A_CRY_PHONES
-    )
+    return recognition.is_rejected and len(recognition.phone_steps) < BEYOND_A_CRY_PHONES

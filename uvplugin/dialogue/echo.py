@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from uvplugin.decision.costs import SURE
 from uvplugin.decision.recognition import Recognition
 from uvplugin.dialogue.prompts import CALLED
-from uvplugin.dialogue.question import SURE
 from uvplugin.engine import Engine
 from uvplugin.grammar.answers import literal_blocks
 from uvplugin.grammar.intents import IntentSet
@@ -38,10 +38,10 @@ def is_echo(
         )
         if any(_fewest_slips(said, place) <= limit for place in places):
             return True
-    if call.result.accepted or call.evidence is None:
+    if call.result.accepted:
         return False
     own = IntentSet(blocks=literal_blocks({"Own": [CALLED]}, lexicon))
-    report = Engine(own, engine.bundle).judge(*call.evidence).result
+    report = Engine(own, engine.bundle).recognize(*call.evidence[:2]).result
     return report.accepted and report.confidence >= SURE
 
 

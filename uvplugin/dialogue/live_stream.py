@@ -3,13 +3,14 @@
 import logging
 import math
 import time
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from uvplugin.acoustic.features import STEP_S
 from uvplugin.audio import SAMPLE_RATE
 from uvplugin.audio.convert import Audio
+from uvplugin.decision.policy import revised
 from uvplugin.decision.recognition import Recognition
 from uvplugin.decode.clauses import SLIP_STEPS
 from uvplugin.dialogue.echo import is_echo
@@ -29,6 +30,9 @@ class TimedRecognition(NamedTuple):
     start: float  # of the speech, on the ear's clock
     end: float
     decided: float
+
+    def revised(self, **facts: Any) -> "TimedRecognition":
+        return self._replace(recognition=revised(self.recognition, **facts))
 
 
 class _Timeline:
@@ -65,12 +69,13 @@ class LiveStream:
         self._earliest = earliest
         self._timeline = _Timeline(speech)
         self._stream = OnlineRecognizer(
-            lambda: recognizer.setup,
+            lambda: recognizer.state,
             sample_rate,
             self._timeline.is_unwanted,
             is_clip=is_clip,
             awake_s=awake_s,
         )
+        self.max_delay_s = self._stream.segmenter.batcher.max_delay_s
         self._sample_rate = sample_rate
         self._idle_since = self._timeline.origin
 
@@ -95,15 +100,11 @@ class LiveStream:
         """All speech that began before this has its verdict."""
         return self._timeline.origin + self._stream.settled_s
 
-    @property
-    def spare_s(self) -> float:
-        return self._stream.spare_s
-
-    def accept(self, audio: Audio, may_hold: bool = True) -> list[TimedRecognition]:
+    def accept(self, audio: Audio, may_batch: bool = True) -> list[TimedRecognition]:
         now, length_s = time.monotonic(), len(audio) / self._sample_rate
         if now - self._idle_since > max(length_s / 2, WAITED_S):  # so it has just been recorded
             self._timeline.origin = max(now - length_s - self._stream.time_s, self._earliest)
-        heard = self._stamped(self._stream.accept(audio, may_hold))
+        heard = self._stamped(self._stream.accept(audio, may_batch))
         self.rest()
         return heard
 
@@ -126,8 +127,8 @@ class LiveStream:
     def _stamped(self, recognitions: list[Recognition]) -> list[TimedRecognition]:
         heard, origin = [], self._timeline.origin
         for recognition in recognitions:
-            if recognition.is_speech and recognition.evidence:
-                said = recognition.evidence[1]
+            if recognition.is_speech:
+                said = recognition.evidence.segment
                 start, end = (origin + at * STEP_S for at in (said.speech_start, said.speech_end))
                 heard.append(
                     TimedRecognition(recognition, start, end, origin + recognition.result.decided_s)
@@ -137,13 +138,12 @@ class LiveStream:
         ]
 
     def _is_echo(self, call: Recognition) -> bool:
-        assert call.evidence is not None
         start, end = (self._timeline.origin + at * STEP_S for at in call.span)
-        utterance = call.evidence[1]
+        segment = call.evidence.segment
         # Speech that is known to be the host's is cut at shorter pauses, which prove nothing.
         follows_quiet = (
-            utterance.first_step > 0
-            and not (utterance.cut_start or self._speech.overlaps(start, end))
+            segment.first_step > 0
+            and not (segment.cut_start or self._speech.overlaps(start, end))
             and not (call.phone_steps < call.span[0] - SLIP_STEPS).any()
         )
         texts = self._speech.texts(start, end)

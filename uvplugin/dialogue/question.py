@@ -4,6 +4,7 @@ import re
 from enum import Enum, auto
 
 from uvplugin.acoustic.scores import CLOSES, UNBROKEN
+from uvplugin.decision.costs import SURE
 from uvplugin.decision.recognition import Recognition
 from uvplugin.decision.risk import stakes
 from uvplugin.dialogue.prompts import URGENT_QUESTION
@@ -13,7 +14,6 @@ from uvplugin.grammar.command import Command, SpokenWord, written
 from uvplugin.grammar.intents import NO, YES
 
 MAX_CHOICE_WORDS = 3
-SURE = 0.96  # that it was "yes" to a high risk, or "no" to a call for help
 YES_PHONES = 3
 
 
@@ -27,7 +27,7 @@ class Reply(Enum):
 
 class Question:
     def __init__(self, recognition: Recognition, engine: Engine) -> None:
-        self.recognition = recognition._replace(evidence=None)
+        self.recognition = recognition.without_scores()
         self.is_urgent = passes_on_silence(recognition)
         self.is_call = recognition.is_call
         self.choices = None if self.is_urgent else _choices(recognition)
@@ -48,9 +48,8 @@ class Question:
 
     def reply(self, heard: Recognition) -> tuple[Reply, Recognition]:
         """What it amounts to, and the verdict on it as an answer."""
-        assert heard.evidence is not None
-        answer = self._engine.judge(*heard.evidence)
-        said = heard.commands[0].meaning if heard.result.decision != "reject" else None
+        answer = self._engine.recognize(*heard.evidence[:2])
+        said = heard.commands[0].meaning if not heard.is_rejected else None
         reply = self._meaning(answer) if answer.result.accepted else Reply.OTHER
         if reply is Reply.ECHO and said not in (None, *self.offered):  # a correction, perhaps
             is_same = heard.commands[0].text == answer.result.text
@@ -79,13 +78,11 @@ class Question:
 
     def _opening_yes(self, heard: Recognition) -> Recognition | None:
         """Whatever follows it, a yes confirms a call: that would be sent in any case."""
-        assert heard.evidence is not None
-        sound, utterance = heard.evidence
-        if len(spikes := sound.phones.spikes()) <= YES_PHONES or utterance.cut_start:
+        scores, segment = heard.evidence[:2]
+        if len(spikes := scores.phones.spikes()) <= YES_PHONES or segment.cut_start:
             return None
-        head = sound.between(0, int(spikes[YES_PHONES]) - 1)
-        head = head._replace(phones=head.phones.granting(CLOSES, UNBROKEN))
-        answer = self._engine.judge(head, utterance)
+        head = scores.between(0, int(spikes[YES_PHONES]) - 1).granting(CLOSES, UNBROKEN)
+        answer = self._engine.recognize(head, segment)
         return answer if answer.result.intent == YES else None
 
     def _meaning(self, answer: Recognition) -> Reply:

@@ -8,7 +8,7 @@ SWITCHING = {"HassTurnOn", "HassTurnOff", "HassLightSet", "HassSetPosition"}
 def refusal_reason(recognition: Recognition, area: str | None) -> str | None:
     """Why no answer could make it a command to carry out."""
     first, *others = recognition.commands
-    if recognition.result.decision == "reject":
+    if recognition.is_rejected:
         return "I can't do that in this room." if area else "I don't know which room you are in."
     if recognition.is_urgent:
         return None

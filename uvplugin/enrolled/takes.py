@@ -13,7 +13,7 @@ from uvplugin.audio import SAMPLE_RATE, Samples
 from uvplugin.audio.files import file_blocks
 from uvplugin.errors import InputError
 from uvplugin.vad.detector import SpeechDetector
-from uvplugin.vad.segmenter import Segmenter
+from uvplugin.vad.segmenter import TRAIL_STEPS, Segmenter
 
 MAX_FILE_S = 30
 MAX_PHRASE_S = 10
@@ -63,9 +63,9 @@ class TakeRecorder:
     def accept(self, block: Samples) -> bool:
         """Whether the take is over."""
         self._blocks.append(block)
-        ends = self._segmenter
-        is_over = [ends.pause_steps * STEP_S >= self._pause_s for _ in ends.steps(block)]
-        return any(is_over) or ends.time_s >= (MAX_FILE_S if ends.utterance else WAIT_S)
+        segmenter, pause_s = self._segmenter, self._pause_s
+        has_ended = list(segmenter.accept(block, lambda _, pause: pause * STEP_S >= pause_s))
+        return bool(has_ended) or segmenter.time_s >= (MAX_FILE_S if segmenter.segment else WAIT_S)
 
 
 class TakeReader:
@@ -82,9 +82,11 @@ class TakeReader:
             raise InputError(f"{name}: too long; expected one phrase in at most {MAX_FILE_S} s")
         silent = SilenceError(f"{name}: silent; expected a spoken phrase")
         segmenter = Segmenter(self.detector)
-        if not (utterances := list(segmenter.steps(samples))):
+        list(segmenter.accept(samples))  # one segment holds all of it, however long its pauses
+        if (segment := segmenter.segment) is None:
             raise silent
-        scores = self._acoustic_model.score(segmenter.log_mels(), utterances[0].first_step)
+        log_mels = segmenter.log_mels(segment, TRAIL_STEPS)
+        scores = self._acoustic_model.score(log_mels, segment.first_step)
         assert scores.voice is not None
         parts = speech_parts(scores.voice.levels, scores.phones)
         start, end = parts[0][0], parts[-1][1]

@@ -70,7 +70,7 @@ def description(
 
     entries = [
         [
-            *(block.intent.name, block.intent.urgent, block.intent.call),
+            *(block.intent.name, block.intent.is_keyword, block.intent.call),
             *(block.slots, repr(block.conditions)),
             *(list(map(said, block.sentences)), used(block.sentences, block)),
         ]

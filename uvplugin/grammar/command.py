@@ -47,6 +47,11 @@ class Command:
         return meaning_of(self.intent.name, self.slots)
 
     @property
+    def key(self) -> str:
+        """Tells apart what a correction tells apart: each meaning, typed and recorded."""
+        return f"{self.meaning} {'recorded' if self.is_recorded else 'typed'}"
+
+    @property
     def typed_words(self) -> list[SpokenWord]:
         return [word for word in self.words if word.recording is None]
 

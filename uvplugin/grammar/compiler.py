@@ -44,12 +44,11 @@ def compile_grammar(intent_set: IntentSet) -> Grammar:
     return functools.reduce(Grammar.beside, map(part, [own, stock] if stock else [own]))
 
 
-def compile_spotter(intent_set: IntentSet, of_calls: bool) -> Grammar | None:
-    """Each path is a typed call for help, or other urgent command, with any speech around it."""
-    urgent = [b for b in intent_set.blocks if b.intent.urgent and bool(b.intent.call) == of_calls]
-    if of_calls:  # what leads into a call is read apart from it
+def compile_spotter(intent_set: IntentSet, blocks: list[Block]) -> Grammar:
+    """Each path is a typed sentence of these blocks, with any speech around it."""
+    if all(block.intent.call for block in blocks):  # what leads into a call is read apart from it
         intent_set = dataclasses.replace(intent_set, skip_words=[])
-    return _Compiler(intent_set).compile(urgent, spotting=True) if urgent else None
+    return _Compiler(intent_set).compile(blocks, spotting=True)
 
 
 def compile_context(*parts: Phrases) -> Grammar:

@@ -86,6 +86,12 @@ class Intent:
     group: str | None = None
     question: str | None = None
     typed: list[str] = field(default_factory=list)  # its templates, as they were written
+    is_wake: bool = False  # it stands for a wake phrase, and is never sent to a host
+
+    @property
+    def is_keyword(self) -> bool:
+        """Whether it is listened for inside other speech."""
+        return bool(self.urgent) or self.is_wake
 
 
 @dataclass(frozen=True)

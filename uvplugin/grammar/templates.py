@@ -116,7 +116,7 @@ def sentences(blocks: Sequence[Block], lexicon: Lexicon) -> Words:
             )
         )
         words.end(end, block)
-        if block.intent.urgent and not block.intent.call:  # the compiler joins calls, at a cost
+        if block.intent.is_keyword and not block.intent.call:  # the compiler joins calls
             words.jump(end, start)  # "stop, stop!"
     return words
 

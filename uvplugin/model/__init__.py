@@ -7,6 +7,7 @@ import onnxruntime
 from uvplugin.errors import InputError
 
 PACKAGED = Path(__file__).parent
+BANK_FILE = "bank.npz"
 
 onnxruntime.disable_telemetry_events()  # for a host that had loaded it already
 

@@ -6,6 +6,7 @@ import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from uvplugin.decision.policy import answered
 from uvplugin.decision.recognition import Recognition
 from uvplugin.delivery.calls.call import Call
 from uvplugin.delivery.calls.store import StoredCall
@@ -35,10 +36,16 @@ class Origin(NamedTuple):
 Event = Message | Call | Ask | Refuse
 
 
-def hold(dispatch: Dispatch, recognition: Recognition, place: Origin, within_s: float) -> Call:
+def hold(
+    dispatch: Dispatch,
+    recognition: Recognition,
+    place: Origin,
+    within_s: float,
+    is_doubtful: bool = False,
+) -> Call:
     """Puts a call that has just been heard on disk."""
-    result = dataclasses.replace(recognition.chosen(0).result, file=place.file)
-    is_doubtful = not recognition.result.accepted
+    result = dataclasses.replace(answered(recognition).result, file=place.file)
+    is_doubtful |= not recognition.result.accepted
     stored = StoredCall(new_id(), time.time(), place.room, result, place.device, False, is_doubtful)
     return dispatch.calls.hold(stored, recognition.commands[0], within_s)
 
@@ -69,8 +76,8 @@ class Conversation:
         the caller is told nothing about a call, as that host will reply.
         """
         self._just_heard = held
-        outcomes = self.dialogue.respond(utterances, self.place.area, now)
-        events = self._carry_out(outcomes, now, handled_by, silent_s)
+        actions = self.dialogue.respond(utterances, self.place.area, now)
+        events = self._carry_out(actions, now, handled_by, silent_s)
         if self._just_heard:  # it was an answer, or more of a call that has been sent
             self._dispatch.calls.discard(self._just_heard)
             self._just_heard = None
@@ -83,25 +90,25 @@ class Conversation:
         return self._carry_out(self.dialogue.drop(why, now), now, silent_s=silent_s)
 
     def _carry_out(
-        self, outcomes: list[Action], now: float, by: str | None = None, silent_s: float = 0.0
+        self, actions: list[Action], now: float, by: str | None = None, silent_s: float = 0.0
     ) -> list[Event]:
         events: list[Event] = []
-        for outcome in outcomes:
-            match outcome:
+        for action in actions:
+            match action:
                 case Act(recognition) if recognition.is_call:
-                    events.append(self._send(outcome, silent_s))
+                    events.append(self._send(action, silent_s))
                 case Act():
-                    events += self._deliver(outcome, now, by)
+                    events += self._deliver(action, now, by)
                 case Ask(_, call):
                     if call:
                         self._asked_about = self._held(Act(call, is_doubtful=True))
-                    events.append(outcome)
+                    events.append(action)
                 case Cancel(text):
                     asked_about, self._asked_about = self._asked_about, None
                     if asked_about and self._dispatch.calls.discard(asked_about):
                         events.append(Refuse(text))
                 case Refuse():
-                    events.append(outcome)
+                    events.append(action)
         return events
 
     def _deliver(self, act: Act, heard: float, handled_by: str | None) -> list[Event]:
@@ -138,10 +145,7 @@ class Conversation:
             self._just_heard = None
         recognition, place = act.recognition, self.place
         if call is None:
-            doubted = recognition.withheld("ask", "needs_confirmation", "spotted")
-            call = hold(
-                self._dispatch, doubted if act.is_doubtful else recognition, place, self._held_s
-            )
+            call = hold(self._dispatch, recognition, place, self._held_s, act.is_doubtful)
         self._dispatch.calls.revise(
             call,
             recognition.commands[0],

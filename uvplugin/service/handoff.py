@@ -157,14 +157,9 @@ class TranscriptHandoff:
                 if request.call:
                     self._calls.discard(request.call)
                     request.call = None
-                heard = [
-                    h._replace(
-                        recognition=h.recognition.withheld("reject", "not_a_command", "repeat")
-                    )
-                    for h in heard
-                ]
+                heard = [one.revised(used_to=math.inf) for one in heard]
             recognition = call_or_most_important(heard)
-            if recognition.result.decision == "reject" and not self.is_asking:
+            if recognition.is_rejected and not self.is_asking:
                 request.is_other_speech = not is_repeat and not request.live.has_passed_over
                 return "", 0.0
             text = (
@@ -266,7 +261,7 @@ class TranscriptHandoff:
             if pending.is_late or now < pending.time + ORDINARY_LIFE_S:
                 continue
             recognition, pending.is_late, pending.heard = pending.recognition, True, []
-            pending.recognition = recognition._replace(evidence=None)
+            pending.recognition = recognition.without_scores()
             # Given the words, a host may have run them without asking our intent stage.
             is_unseen = pending.text.startswith(TOKEN) or self._service.dispatch.recipients
             if pending.call:
@@ -277,7 +272,7 @@ class TranscriptHandoff:
                 message = Message(recognition.result, recognition.commands[0], time.monotonic())
                 self._service.dispatch.deliver(message, self._service.place.room)
                 self._check_carried(message)
-            elif pending.text.startswith(TOKEN) and recognition.result.decision != "reject":
+            elif pending.text.startswith(TOKEN) and not recognition.is_rejected:
                 name = recognition.commands[0].intent.name
                 log.error("%s: dropped %s: it never reached our intent stage", self._host, name)
         while self._pending and now > self._pending[0].time + FORGET_S:
@@ -295,7 +290,7 @@ class TranscriptHandoff:
         """Whether another microphone, open at the same time, has reported this utterance."""
         if (recognition := call_or_most_important(heard)).result.decision == "reject":
             return False
-        end = next(one.end for one in heard if one.recognition.evidence is recognition.evidence)
+        end = next(one.end for one in heard if one.recognition.hypothesis is recognition.hypothesis)
         for other, other_end, judged in self._said:
             if (
                 request.opened < judged
@@ -308,7 +303,7 @@ class TranscriptHandoff:
             ):
                 log.info("%s was heard twice, and counts once", recognition.commands[0].intent.name)
                 return True
-        self._said.append(_Said(recognition._replace(evidence=None), end, now))
+        self._said.append(_Said(recognition.without_scores(), end, now))
         return False
 
     def _doubting_echo(self, heard: TimedRecognition, own: Dialogue) -> TimedRecognition:
@@ -317,7 +312,5 @@ class TranscriptHandoff:
         for conversation, _ in self._conversations.values():
             question = conversation.dialogue.question if conversation.dialogue is not own else None
             if question and question.offers(recognition):
-                return heard._replace(
-                    recognition=recognition.withheld("ask", "needs_confirmation", "repeat")
-                )
+                return heard.revised(may_be_echo=True)
         return heard

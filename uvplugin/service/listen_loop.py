@@ -28,10 +28,7 @@ class ListenLoop:
         self._conversation = service.conversation(service.place._replace(file=name), is_stream=True)
         self._dialogue = self._conversation.dialogue
         self._said: Future[bool] | None = None
-
-    def spare_s(self) -> float:
-        """How long the next audio may be kept waiting."""
-        return self._live.spare_s
+        self.max_delay_s = self._live.max_delay_s
 
     def listen(self, blocks: Iterable[Samples | None]) -> None:
         """Until they end or the service stops. What would follow counts as silence."""
@@ -39,8 +36,8 @@ class ListenLoop:
         has_ended = False
         try:
             for block in blocks:
-                may_hold = self._dialogue.question is None  # silence is an answer, and is timed
-                self._respond(live.interrupt() if block is None else live.accept(block, may_hold))
+                may_batch = self._dialogue.question is None  # silence is an answer, and is timed
+                self._respond(live.interrupt() if block is None else live.accept(block, may_batch))
                 self._wait_to(live.settled)
                 service.microphones.note(room, block is not None and bool(block.any()))
                 service.tick()

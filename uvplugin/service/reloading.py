@@ -69,10 +69,11 @@ class ReloadingRecognizer(Recognizer):
     def _build(self, files: list[Node], without_takes: Collection[Path]) -> Engine:
         return self._engine_of(read_intents(files, self._assist, without_takes))
 
-    def _teach(self, engine: Engine) -> list[str]:
+    def _adapted(self, engine: Engine) -> tuple[Engine, list[str]]:
         """Health has the notes instead."""
-        self._health.set("corrections", "; ".join(super()._teach(engine)) or None)
-        return []
+        engine, notes = super()._adapted(engine)
+        self._health.set("corrections", "; ".join(notes) or None)
+        return engine, []
 
     def _watch(self) -> None:
         """Polling also sees network shares, container mounts and links, where notices do not."""

@@ -11,7 +11,8 @@ from pathlib import Path
 
 import numpy as np
 
-from uvplugin.audio import SAMPLE_RATE, OnLoss, Samples, Spare
+from uvplugin.audio import SAMPLE_RATE, OnLoss, Samples
+from uvplugin.audio.batching import MaxDelay
 from uvplugin.audio.files import file_blocks, pipe_blocks
 from uvplugin.audio.microphone import microphone_blocks
 from uvplugin.errors import InputError
@@ -32,23 +33,23 @@ def blocks(
     source: str | None,
     microphone: str | None,
     health: Health,
-    spare_s: Spare = lambda: 0,
+    max_delay_s: MaxDelay = lambda: 0,
     waits: bool = False,
 ) -> Blocks:
     """Of a file, of standard input for "-", or else of the microphone."""
     if source is None:
-        return lasting_microphone(microphone, health, spare_s, waits)
+        return lasting_microphone(microphone, health, max_delay_s, waits)
     read = functools.partial(_read, source, health)
-    return never_blocking(read, spare_s) if is_live(source) else read(spare_s)
+    return never_blocking(read, max_delay_s) if is_live(source) else read(max_delay_s)
 
 
-def _read(source: str, health: Health, spare_s: Spare) -> Blocks:
+def _read(source: str, health: Health, max_delay_s: MaxDelay) -> Blocks:
     def read(on_loss: OnLoss) -> Generator[Samples]:
         if source == "-":
             with open(sys.stdin.fileno(), "rb", closefd=False) as pipe:
-                yield from pipe_blocks(pipe, spare_s=spare_s, on_loss=on_loss)
+                yield from pipe_blocks(pipe, max_delay_s=max_delay_s, on_loss=on_loss)
         else:
-            yield from file_blocks(Path(source), spare_s, on_loss)
+            yield from file_blocks(Path(source), max_delay_s, on_loss)
 
     return _with_losses(read, health, "its samples were NaN or huge")
 
@@ -65,12 +66,12 @@ def _with_losses(read: Callable[[OnLoss], Generator[Samples]], health: Health, w
 
 
 def lasting_microphone(
-    device: str | None, health: Health, spare_s: Spare, waits: bool = False
+    device: str | None, health: Health, max_delay_s: MaxDelay, waits: bool = False
 ) -> Blocks:
     """Raises InputError only if it cannot be opened the first time, unless it ``waits``."""
 
     def read(on_loss: OnLoss) -> Generator[Samples]:
-        return microphone_blocks(device, on_loss, spare_s)
+        return microphone_blocks(device, on_loss, max_delay_s)
 
     has_worked = False
     while True:
@@ -95,14 +96,16 @@ def lasting_microphone(
         time.sleep(REOPEN_S)
 
 
-def never_blocking(source: Callable[[Spare], Iterable[Samples | None]], spare_s: Spare) -> Blocks:
+def never_blocking(
+    source: Callable[[MaxDelay], Iterable[Samples | None]], max_delay_s: MaxDelay
+) -> Blocks:
     """With empty blocks while the source stalls, so that timers and signals are still served."""
     ready: queue.Queue[Samples | Exception | None] = queue.Queue(8)
 
     def read() -> None:
         try:
             # The listener can say what it has to spare only once it has heard all so far.
-            for block in source(lambda: 0 if ready.unfinished_tasks else spare_s()):
+            for block in source(lambda: 0 if ready.unfinished_tasks else max_delay_s()):
                 ready.put(block)
             ready.put(StopIteration())
         except Exception as error:

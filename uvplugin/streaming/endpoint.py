@@ -1,18 +1,29 @@
-"""How long a pause ends an utterance, given what was said so far. All in 20 ms steps."""
+"""Sets how long a pause ends an utterance, given what was said so far. All is in 20 ms steps."""
 
 from typing import NamedTuple
 
 from uvplugin.acoustic.features import STEP_S
 from uvplugin.decision.recognition import Recognition
-from uvplugin.decision.thresholds import form_of
+from uvplugin.grammar.form import form_of
+from uvplugin.vad.segmenter import Segment
 
-FIRST_LOOK_STEPS = 9
+MIN_PAUSE_STEPS = 9  # the first point at which a segment is decoded
 FINISHED_STEPS = 12  # after an urgent command, and one that nothing can follow
 OTHER_STEPS = 35  # after other speech, and a doubtful call, which must be asked about only once
 MAY_GO_ON_STEPS = 50  # after a command that a longer one begins with
 INCOMPLETE_STEPS = 75
-TAKE_PAUSE_FACTOR = 1.5  # on the longest pause that is expected
-PIECE_STEPS, SLOW_PIECE_STEPS = 750, 1400  # the most sound that is judged at once
+TAKE_PAUSE_FACTOR = 1.5  # on the longest pause inside any recorded phrase
+RECENT_TALK_STEPS = 500  # other speech this recent means that people are talking
+# Foreground speech ends with a fall in loudness, not with silence. It is decoded so long after
+# that: if other talk came first, and if it may all be one sentence fading.
+AMID_TALK_STEPS, FADING_STEPS = 26, 60
+MIN_FOREGROUND_PAUSE_STEPS = 16
+MAX_SEGMENT_STEPS, MAX_SLOW_SEGMENT_STEPS = 750, 1400  # the longest segment
+
+
+def is_talk_over(segment: Segment, pause_steps: int) -> bool:
+    """The rule for speech that is not decoded as a command."""
+    return pause_steps >= OTHER_STEPS
 
 
 class EndpointRules(NamedTuple):
@@ -25,18 +36,31 @@ class EndpointRules(NamedTuple):
         return cls(slow_steps, TAKE_PAUSE_FACTOR * longest_taken_steps)
 
     @property
-    def piece_steps(self) -> int:
-        return SLOW_PIECE_STEPS if self.slow_steps else PIECE_STEPS
+    def max_steps(self) -> int:
+        return MAX_SLOW_SEGMENT_STEPS if self.slow_steps else MAX_SEGMENT_STEPS
 
-    def after(self, recognition: Recognition, is_amid_talk: bool) -> float:
+    def after_segment(self, partial: Recognition, talked_to: float) -> float:
+        """From the end of the segment's speech. Other talk last ended at the step ``talked_to``."""
+        segment = partial.evidence.segment
+        wanted = self._after(partial, segment.speech_start < talked_to + RECENT_TALK_STEPS)
+        if wanted > FINISHED_STEPS:
+            return wanted
+        lingered = segment.speech_end - partial.span[1]  # the detector, on an echo or a breath
+        return max(wanted - max(lingered, 0), MIN_PAUSE_STEPS)
+
+    def after_foreground(self, partial: Recognition, is_clip: bool) -> float:
+        """A clip, unlike live audio, loses nothing by making sure that no more words follow."""
+        least = OTHER_STEPS if is_clip else MIN_FOREGROUND_PAUSE_STEPS
+        return max(self._after(partial, is_amid_talk=True), least)
+
+    def _after(self, partial: Recognition, is_amid_talk: bool) -> float:
         """Amid talk, a word like "stop" more often opens a sentence than stands alone."""
-        if recognition.result.reason == "incomplete":
+        if partial.result.reason == "incomplete":
             return max(INCOMPLETE_STEPS, *self)
-        if recognition.is_urgent:
-            return FINISHED_STEPS if recognition.result.accepted else OTHER_STEPS
-        if recognition.result.decision == "reject":
+        if partial.is_urgent:
+            return FINISHED_STEPS if partial.result.accepted else OTHER_STEPS
+        if partial.is_rejected:
             return max(OTHER_STEPS, self.slow_steps)
-        if (command := recognition.commands[0]).can_go_on:
+        if (command := partial.commands[0]).can_go_on:
             return max(MAY_GO_ON_STEPS, self.slow_steps)
-        is_brief = form_of(command) == "brief"
-        return OTHER_STEPS if is_amid_talk and is_brief else FINISHED_STEPS
+        return OTHER_STEPS if is_amid_talk and form_of(command) == "brief" else FINISHED_STEPS

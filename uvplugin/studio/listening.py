@@ -12,6 +12,7 @@ import numpy as np
 
 from uvplugin.acoustic.features import STEP_S
 from uvplugin.audio import SAMPLE_RATE, Samples, peak_db
+from uvplugin.decision.policy import placed
 from uvplugin.decision.recognition import Recognition
 from uvplugin.dialogue.host_speech import HostSpeech
 from uvplugin.dialogue.live_stream import LiveStream, TimedRecognition
@@ -123,11 +124,10 @@ class Listening:
     def _keep(self, utterances: list[TimedRecognition]) -> None:
         self.decisions()  # old sound goes, whether or not a page is open
         for recognition in (heard.recognition for heard in utterances):
-            assert recognition.evidence is not None
-            utterance = recognition.evidence[1]
+            segment = recognition.evidence.segment
             start_s, end_s = (
-                utterance.first_step * STEP_S,
-                utterance.speech_end * STEP_S + MARGIN_S,
+                segment.first_step * STEP_S,
+                segment.speech_end * STEP_S + MARGIN_S,
             )
             with self._lock:
                 parts = [
@@ -136,7 +136,7 @@ class Listening:
                 ]
                 n_samples = round(min(end_s - start_s, MAX_FILE_S) * SAMPLE_RATE)
                 samples = np.concatenate([np.empty(0, np.float32), *parts])[:n_samples].copy()
-                placed = recognition.placed(self._recognizer.area)
+                here = placed(recognition, self._recognizer.area)
                 self._decisions.append(
-                    RecentResult(next(self._numbers), time.time(), placed, samples)
+                    RecentResult(next(self._numbers), time.time(), here, samples)
                 )

@@ -1,8 +1,9 @@
-"""Cuts a stream of samples into utterances, counting in the phone network's 20 ms steps."""
+"""Cuts a stream of audio into segments of speech, counting in the networks' 20 ms steps."""
 
 import collections
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+import math
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,6 +16,8 @@ from uvplugin.acoustic.features import (
     LogMelStream,
 )
 from uvplugin.audio import SAMPLE_RATE, Samples
+from uvplugin.audio.batching import IdleBatcher
+from uvplugin.audio.convert import Audio, Converter
 from uvplugin.vad.detector import DELAY_STEPS, SpeechDetector
 
 # Log odds of speech. Both lean towards speech: the phone network has the last word.
@@ -22,24 +25,29 @@ ONSET, OFFSET = 0.0, -1.0
 ONSET_STEPS = 2
 PRE_ROLL_STEPS = 18  # kept before the onset, for the soft sound that a word may begin with
 TRAIL_STEPS = 15
-MEMORY_STEPS = 500  # how far back into unbroken sound one can listen again
+MEMORY_STEPS = 500  # how far back into unbroken speech the frames are kept
 LOUDNESS_STEPS = 5
 BLOCK_SAMPLES = 4 * SAMPLE_RATE
-OVERLAP_STEPS = 70  # between the pieces of longer sound, so that no short command is cut in two
+OVERLAP_STEPS = 70  # between the segments of longer speech, so that no short command is cut in two
 
 
-@dataclass
-class Segment:
-    first_step: int
-    speech_end: int  # the step after the last one of speech
-    # Sound that goes on for too long is cut into pieces.
+class Segment(NamedTuple):
+    first_step: int = 0
+    speech_start: int = 0
+    speech_end: int = 0  # the step after the last one of speech
+    # Speech that goes on for too long is cut into several segments.
     cut_start: bool = False
     cut_end: bool = False
-    speech_start: int = 0
-    origin: int = 0  # the first step of the first piece
-    woken_at: int = 0  # the end of a wake phrase in it; only what follows is judged
-    is_nearer: bool = False  # much louder than the talk on both sides of it
-    long_pauses: list[range] = field(default_factory=list)  # their middles, which say nothing
+    origin: int = 0  # the first step of the first of them
+    woken_at: int = 0  # the end of a wake phrase in it; only what follows is decoded
+    is_foreground: bool = False  # much louder than the talk on both sides of it
+    long_pauses: tuple[range, ...] = ()  # their middles, which say nothing
+
+
+WHOLE = Segment()  # for scores that come from no stream
+
+# Is asked at each step of a segment, with the steps of pause so far. It may also end or restart it.
+IsOver = Callable[[Segment, int], bool]
 
 
 def time_after(n_steps: int) -> float:
@@ -48,104 +56,94 @@ def time_after(n_steps: int) -> float:
 
 
 class Segmenter:
-    """Says after each step where the open utterance stands. The caller decides when it is over."""
+    """The segments do not depend on how the audio is cut into chunks."""
 
-    def __init__(self, detector: SpeechDetector) -> None:
-        self._detector = detector
-        self._state = detector.new_state()
+    def __init__(self, detector: SpeechDetector, sample_rate: int = SAMPLE_RATE) -> None:
+        self._converter = Converter(sample_rate)
+        self._detector, self._state = detector, detector.new_state()
         self._features = LogMelStream()
         self._frames = np.empty((0, N_MELS), np.float32)
         self._kept_from = 0  # the step at which _frames begins
-        self._closed_at = 0
-        self._n_onset = 0
+        self._closed_at = self._n_onset = 0
         self._powers = collections.deque([0.0], LOUDNESS_STEPS)
+        self.batcher = IdleBatcher()
         self.loudness = [0.0] * MEMORY_STEPS  # up to the last step
-        self.n_steps = 0
-        self.utterance: Segment | None = None
+        self.n_samples = self.n_steps = 0  # those taken in, and those that the detector has seen
+        self.segment: Segment | None = None  # the one that is open
 
     @property
     def time_s(self) -> float:
         return time_after(self.n_steps)
 
-    @property
-    def pause_steps(self) -> int:
-        """How much silence has been heard since the open utterance's last speech."""
-        assert self.utterance is not None
-        return self.n_steps - self.utterance.speech_end
-
-    def steps(self, samples: Samples) -> Iterator[Segment]:
-        """Yields once for each step inside an utterance."""
+    def accept(
+        self,
+        audio: Audio | None,
+        is_over: IsOver = lambda segment, pause: False,
+        max_steps: float = math.inf,
+        may_batch: bool = False,
+    ) -> Iterator[Segment]:
+        """Yields each segment as it ends. ``None`` ends the audio, and may leave one open."""
+        samples = self._converter.finish() if audio is None else self._converter.accept(audio)
+        self.n_samples += len(samples)
+        samples = self.batcher.due(samples, may_batch and audio is not None and not self.segment)
         for start in range(0, len(samples), BLOCK_SAMPLES):
-            yield from self._steps(samples[start : start + BLOCK_SAMPLES])
+            for segment in self._steps(samples[start : start + BLOCK_SAMPLES]):
+                if is_over(segment, self.n_steps - segment.speech_end):
+                    yield segment
+                    self.close(segment.speech_end)
+                elif self.segment is segment and self.n_steps - segment.first_step >= max_steps:
+                    yield segment._replace(cut_end=True)
+                    first = self.n_steps - OVERLAP_STEPS
+                    self.segment = segment._replace(
+                        first_step=first, speech_start=first, cut_start=True, long_pauses=()
+                    )
+
+    def close(self, step: int) -> None:
+        """Ends the open segment. The next holds nothing from before ``step``."""
+        self.segment, self._closed_at, self._n_onset = None, step, 0
+
+    def restart(self, segment: Segment, start: int, end: int) -> None:
+        """Begins the open segment again at a wake phrase, which stays as context."""
+        first = max(start - PRE_ROLL_STEPS, segment.origin, self.n_steps - MEMORY_STEPS)
+        self.segment = Segment(first, end, segment.speech_end, origin=first, woken_at=end)
+
+    def log_mels(self, segment: Segment, trail_steps: int) -> Frames:
+        """Of the segment that is open or has just ended, with a little of the pause after it."""
+        return self.between(segment.first_step, min(segment.speech_end + trail_steps, self.n_steps))
+
+    def between(self, start: int, end: int) -> Frames:
+        return self._frames[STRIDE * (start - self._kept_from) : STRIDE * (end - self._kept_from)]
 
     def _steps(self, samples: Samples) -> Iterator[Segment]:
+        """Yields the open segment as it stands after each of its steps."""
         needed = self._earliest_start()
-        if open_ := self.utterance:
+        if open_ := self.segment:
             needed = max(min(open_.first_step, self.n_steps - MEMORY_STEPS), open_.origin)
         needed = max(needed, self._kept_from)
         del self.loudness[:-MEMORY_STEPS]
         kept = self._frames[STRIDE * (needed - self._kept_from) :]
         self._frames = np.concatenate([kept, self._features.accept(samples)[:, :N_MELS]])
         self._kept_from = needed
-        new = self.between(self.n_steps, needed + len(self._frames) // STRIDE)
-        if not len(new):
+        if not len(new := self.between(self.n_steps, needed + len(self._frames) // STRIDE)):
             return
         log_odds, powers, self._state = self._detector.detect(new, self._state)
         for value, power in zip(log_odds.tolist(), powers.tolist(), strict=True):
             self.n_steps += 1
             self._powers.append(power)
             self.loudness.append(sum(self._powers))
-            if self.utterance is None:
+            end = self.n_steps - DELAY_STEPS
+            if (segment := self.segment) is None:
                 self._n_onset = self._n_onset + 1 if value > ONSET else 0
                 if self._n_onset < ONSET_STEPS:
                     continue
-                first, end = self._earliest_start(), self.n_steps - DELAY_STEPS
-                self.utterance = Segment(first, end, speech_start=end - ONSET_STEPS, origin=first)
-            if value > (ONSET if self.pause_steps > DELAY_STEPS + 1 else OFFSET):
-                middle = range(
-                    self.utterance.speech_end + TRAIL_STEPS, self.n_steps - 2 * PRE_ROLL_STEPS
-                )
-                self.utterance.long_pauses += [middle] if middle else []
-                self.utterance.speech_end = self.n_steps - DELAY_STEPS
-            yield self.utterance
-
-    def log_mels(self, trail_steps: int = TRAIL_STEPS) -> Frames:
-        """The open utterance, with a little of the silence on each side."""
-        assert self.utterance is not None
-        end = min(self.utterance.speech_end + trail_steps, self.n_steps)
-        return self.between(self.utterance.first_step, end)
-
-    def close(self, step: int | None = None) -> None:
-        """The next utterance holds nothing from before ``step``, by default the end of speech."""
-        self._closed_at = self.n_steps - self.pause_steps if step is None else step
-        self._n_onset = 0
-        self.utterance = None
-
-    def go_on(self) -> None:
-        """Open the next piece of an utterance that has grown too long."""
-        last = self.utterance
-        assert last is not None
-        start = self.n_steps - OVERLAP_STEPS
-        self.utterance = Segment(
-            start,
-            last.speech_end,
-            cut_start=True,
-            speech_start=start,
-            origin=last.origin,
-            woken_at=last.woken_at,
-        )
-
-    def wake(self, start: int, end: int) -> None:
-        """Begin again at a wake phrase, which stays as the context of what follows."""
-        last = self.utterance
-        assert last is not None
-        first = max(start - PRE_ROLL_STEPS, last.origin, self.n_steps - MEMORY_STEPS)
-        self.utterance = Segment(
-            first, last.speech_end, speech_start=end, origin=first, woken_at=end
-        )
+                first = self._earliest_start()
+                segment = Segment(first, end - ONSET_STEPS, end, origin=first)
+            elif value > (ONSET if end > segment.speech_end + 1 else OFFSET):
+                middle = range(segment.speech_end + TRAIL_STEPS, self.n_steps - 2 * PRE_ROLL_STEPS)
+                pauses = (*segment.long_pauses, middle) if middle else segment.long_pauses
+                segment = segment._replace(speech_end=end, long_pauses=pauses)
+            self.segment = segment
+            yield segment
 
     def _earliest_start(self) -> int:
         return max(self.n_steps - ONSET_STEPS - DELAY_STEPS - PRE_ROLL_STEPS, self._closed_at)
-
-    def between(self, start: int, end: int) -> Frames:
-        return self._frames[STRIDE * (start - self._kept_from) : STRIDE * (end - self._kept_from)]

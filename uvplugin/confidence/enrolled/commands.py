@@ -10,9 +10,10 @@ from uvplugin.acoustic.scores import AcousticScores
 from uvplugin.confidence.enrolled.features import TakeStatistics, aligned_match
 from uvplugin.confidence.enrolled.phrase import CONTRAST, PhraseScorer
 from uvplugin.confidence.enrolled.verifier import VoiceVerifier
-from uvplugin.confidence.ncm import TriphoneStatistics
 from uvplugin.confidence.posterior import ScoredHypothesis, joint_log_odds
-from uvplugin.decode.grammar import Findings, TypedCommands
+from uvplugin.confidence.typed import score_typed
+from uvplugin.confidence.verifier import Verifier
+from uvplugin.decode.grammar import GrammarDecoder
 from uvplugin.decode.nbest import EnrolledSpan
 from uvplugin.decode.whole_words import SPOT_STRAY_NATS, Matcher
 from uvplugin.enrolled.distance import nearest_distance
@@ -41,40 +42,45 @@ class PhraseHypothesis(NamedTuple):
 class EnrolledCommands:
     def __init__(
         self,
-        typed: TypedCommands,
+        decoder: GrammarDecoder,
         words: Sequence[Word],
         verifier: VoiceVerifier,
-        statistics: TriphoneStatistics,
+        typed_verifier: Verifier,
     ) -> None:
-        """``words`` go with ``typed.recordings``."""
-        self._typed = typed
-        self._words = words
-        self._commands = list(map(typed.alone, typed.recordings))
-        self._is_phrase = [bool(c and c.is_recorded) for c in self._commands]
+        """``words`` go with the recordings of the decoder's grammar."""
+        self._decoder, self._typed_verifier = decoder, typed_verifier
+        self._words, self._recordings = words, decoder.grammar.recordings
+        self.commands = list(map(decoder.alone, self._recordings))  # what each means by itself
+        self._is_phrase = [bool(c and c.is_recorded) for c in self.commands]
         # A call for help is not made in the voice that it was enrolled in.
-        self._is_urgent = [bool(c and c.intent.urgent) for c in self._commands]
-        self._judges = [
-            PhraseScorer(verifier, statistics, TakeStatistics.of(word), any_tone)
-            for word, any_tone in zip(words, self._is_urgent, strict=True)
+        self._is_keyword = [bool(c and c.intent.is_keyword) for c in self.commands]
+        self._scorers = [
+            PhraseScorer(verifier, typed_verifier.statistics, TakeStatistics.of(word), any_tone)
+            for word, any_tone in zip(words, self._is_keyword, strict=True)
         ]
         self._matcher = Matcher(words, range(len(words)))
-        self._has_company = typed.has_skip_words or any(self._is_urgent) or not all(self._is_phrase)
+        self._has_company = (
+            decoder.has_skip_words or any(self._is_keyword) or not all(self._is_phrase)
+        )
         self.longest_steps = round(max(word.takes.counts.sum(axis=1).max() for word in words))
         self.longest_pause_steps = max(word.longest_pause_steps for word in words)
 
-    def judge_of(self, recording: Recording) -> PhraseScorer:
-        return self._judges[self._typed.recordings.index(recording)]
+    def scorer_of(self, recording: Recording) -> PhraseScorer:
+        return self._scorers[self._recordings.index(recording)]
 
-    def find(self, scores: AcousticScores, needs_guess: bool) -> Findings:
+    def score(
+        self, scores: AcousticScores, needs_guess: bool
+    ) -> tuple[list[ScoredHypothesis], bool]:
         """The whole of ``scores`` as one recording, or else as a command that holds some.
 
-        A hopeless match is verified only if there would else be no candidate to report.
+        Also says whether it is rather the beginning of one. A hopeless match is verified only if
+        there would else be no candidate to report.
         """
         guesses, is_incomplete = self._guess(scores, always=needs_guess)
         hypotheses = self._alone(guesses)
         if self._has_company and not any(hypothesis.log_odds > 0 for hypothesis in hypotheses):
             hypotheses += self._in_company(scores)
-        return Findings(hypotheses, is_incomplete)
+        return hypotheses, is_incomplete
 
     def whole(self, scores: AcousticScores) -> list[ScoredHypothesis]:
         """The whole of ``scores`` as one recording."""
@@ -82,35 +88,32 @@ class EnrolledCommands:
 
     def others(self, scores: AcousticScores, recording: Recording) -> list[ScoredHypothesis]:
         """What the other recordings make of the whole of ``scores``."""
-        rest = [at for at, other in enumerate(self._typed.recordings) if other is not recording]
+        rest = [at for at, other in enumerate(self._recordings) if other is not recording]
         if not rest:
             return []
         matcher = Matcher(self._words, rest)
         return self._alone(self._guess(scores, matcher=matcher)[0])
 
-    def spot_urgent(self, scores: AcousticScores) -> list[ScoredHypothesis]:
-        if not any(self._is_urgent):
+    def spot(self, scores: AcousticScores) -> list[ScoredHypothesis]:
+        if not (scores.voice and any(self._is_keyword)):
             return []
-        spots = [spot for spot in self._spots(scores) if self._is_urgent[spot[0].word]]
+        spots = [spot for spot in self._spots(scores) if self._is_keyword[spot[0].word]]
         hypotheses = self._alone(spots[0]) if spots else []
-        return [
-            hypothesis._replace(log_odds=hypothesis.log_odds - PHRASE_LOG_CHANCES)
-            for hypothesis in hypotheses
-        ]
+        return [hypothesis.shifted(-PHRASE_LOG_CHANCES) for hypothesis in hypotheses]
 
     def is_take_of_another(self, scores: AcousticScores, label: Label) -> bool:
         """Whether ``scores`` is a copy of an enrolled take that has some other meaning."""
         for word, _, _, said, _ in self._guess(scores)[0][:1]:
-            (own, weights, *_), command = self._judges[word].component, self._commands[word]
+            (own, weights, *_), command = self._scorers[word].reference, self.commands[word]
             if command and command.meaning not in self._meant(label):
                 return nearest_distance(said, own.takes, weights) < COPY_DISTANCE
         return False
 
-    def taught(self, clips: Sequence[tuple[AcousticScores, Label]]) -> "EnrolledCommands":
+    def adapted(self, clips: Sequence[tuple[AcousticScores, Label]]) -> "EnrolledCommands":
         """A copy that has learned from clips, each with what it was."""
         right: list[list[Profile]] = [[] for _ in self._words]
         wrong: list[list[Profile]] = [[] for _ in self._words]
-        meanings = [command and command.meaning for command in self._commands]
+        meanings = [command and command.meaning for command in self.commands]
         for scores, label in clips:
             meant = self._meant(label)
             for word, log_odds, _, said, _ in self._guess(scores)[0]:
@@ -119,15 +122,15 @@ class EnrolledCommands:
             if own := [at for at, one in enumerate(meanings) if one in meant]:
                 for guess in self._guess(scores, matcher=Matcher(self._words, own))[0][:1]:
                     right[guess.word].append(guess.said)
-        taught = copy.copy(self)
-        taught._judges = [
-            judge.taught(yes, no) if yes or no else judge
-            for judge, yes, no in zip(self._judges, right, wrong, strict=True)
+        adapted = copy.copy(self)
+        adapted._scorers = [
+            scorer.adapted(yes, no) if yes or no else scorer
+            for scorer, yes, no in zip(self._scorers, right, wrong, strict=True)
         ]
-        return taught
+        return adapted
 
     def _meant(self, label: Label) -> set[str]:
-        return label.meanings(filter(None, self._commands))
+        return label.meanings(filter(None, self.commands))
 
     def _guess(
         self,
@@ -140,7 +143,7 @@ class EnrolledCommands:
         assert scores.voice is not None
         stray_nats = SPOT_STRAY_NATS if inside else STRAY_SOUND_NATS
         matches, is_incomplete = (matcher or self._matcher).ranked(scores.voice, stray_nats)
-        weighed = []
+        scored = []
         for rank, match in enumerate(matches):
             start, end = match.span
             behind = np.array([matches[0].score, scores.voice.garbage_score]) - match.score
@@ -150,27 +153,27 @@ class EnrolledCommands:
                 if inside:  # what lies beside it is for the typed words to explain
                     heard = heard._replace(unexplained=0.0)
                 is_lenient = inside and not self._is_phrase[match.word]
-                likeness, log_odds, measures = self._judges[match.word].weigh(heard, is_lenient)
+                likeness, log_odds, measures = self._scorers[match.word].score(heard, is_lenient)
                 span = (scores.first_step + start, scores.first_step + end)
-                weighed.append(
+                scored.append(
                     (likeness, PhraseHypothesis(match.word, log_odds, span, heard.said, measures))
                 )
-        if not weighed:
+        if not scored:
             return [], is_incomplete
-        most, best = max(weighed, key=lambda pair: pair[0])
+        most, best = max(scored, key=lambda pair: pair[0])
         guesses = [
             guess._replace(log_odds=best.log_odds + CONTRAST * (likeness - most))
-            for likeness, guess in weighed
+            for likeness, guess in scored
         ]
         return sorted(guesses, key=lambda guess: -guess.log_odds), is_incomplete
 
     def _alone(self, guesses: Sequence[PhraseHypothesis]) -> list[ScoredHypothesis]:
         """A list value that is no command by itself counts against the others."""
-        idle = [0.0, *(g.log_odds for g in guesses if self._commands[g.word] is None)]
+        idle = [0.0, *(g.log_odds for g in guesses if self.commands[g.word] is None)]
         return [
             ScoredHypothesis(command, g.log_odds - np.logaddexp.reduce(idle), g.span, g.measures)
             for g in guesses
-            if (command := self._commands[g.word])
+            if (command := self.commands[g.word])
         ]
 
     def _spots(self, scores: AcousticScores) -> list[list[PhraseHypothesis]]:
@@ -201,21 +204,18 @@ class EnrolledCommands:
                 behind = best[at].log_odds - rival.log_odds
                 swapped = [*best[:at], rival._replace(log_odds=best[at].log_odds), *best[at + 1 :]]
                 found = self._around(scores, swapped)
-                hypotheses += [
-                    hypothesis._replace(log_odds=hypothesis.log_odds - behind)
-                    for hypothesis in found
-                ]
+                hypotheses += [hypothesis.shifted(-behind) for hypothesis in found]
         return hypotheses
 
     def _around(
         self, scores: AcousticScores, guesses: Sequence[PhraseHypothesis]
     ) -> list[ScoredHypothesis]:
-        offset, recordings = scores.first_step, self._typed.recordings
-        marks = [
+        offset, recordings = scores.first_step, self._recordings
+        spans = [
             EnrolledSpan(g.span[0] - offset, g.span[1] - offset, recordings[g.word])
             for g in guesses
         ]
-        hypotheses = self._typed.around(scores, marks)
+        hypotheses = score_typed(self._decoder.around(scores, spans), self._typed_verifier)
         if not hypotheses or len((best := hypotheses[0]).command.words) == 1:
             return []  # alone, it has been judged more strictly already
         shift = (

@@ -125,9 +125,9 @@ def reported(heard: AlignedMatch, found: dict[str, float]) -> dict[str, Any]:
 
 
 def evidence(
-    component: TakeStatistics, heard: AlignedMatch, statistics: TriphoneStatistics
+    reference: TakeStatistics, heard: AlignedMatch, statistics: TriphoneStatistics
 ) -> dict[str, float]:
-    (word, weights, centre, context), said = component, heard.said
+    (word, weights, centre, context), said = reference, heard.said
     takes = word.takes
     distances = state_distances(said.directions, centre)
     phone_distances = 1.001 - np.sqrt(said.posteriors * takes.posteriors.mean(axis=0)).sum(axis=1)

@@ -37,14 +37,14 @@ class PhraseScore(NamedTuple):
 class PhraseScorer(NamedTuple):
     verifier: VoiceVerifier
     statistics: TriphoneStatistics
-    component: TakeStatistics
+    reference: TakeStatistics
     any_tone: bool = False
     # Single clips to compare an utterance with: the word's own, and ones that were not the word.
     examples: tuple[TakeStatistics, ...] = ()
     counters: tuple[tuple[TakeStatistics, float], ...] = ()  # each with its handicap
 
-    def weigh(self, heard: AlignedMatch, inside: bool = False) -> PhraseScore:
-        found = evidence(self.component, heard, self.statistics)
+    def score(self, heard: AlignedMatch, inside: bool = False) -> PhraseScore:
+        found = evidence(self.reference, heard, self.statistics)
         strict = self.verifier.log_odds(found, any_tone=self.any_tone)
         match = (
             min(self.verifier.log_odds(found, inside=True), strict + LENIENCY) if inside else strict
@@ -57,15 +57,15 @@ class PhraseScorer(NamedTuple):
 
     def left_out(self) -> list[float]:
         """How each take fares against the others."""
-        word = self.component.word
+        word = self.reference.word
         return [
             self._log_odds(TakeStatistics.of(word.without(at)), replayed(word, at))
             for at in range(word.n_takes if word.n_takes > 1 else 0)
         ]
 
-    def taught(self, right: Sequence[Profile], wrong: Sequence[Profile]) -> "PhraseScorer":
+    def adapted(self, right: Sequence[Profile], wrong: Sequence[Profile]) -> "PhraseScorer":
         """Confirmed clips join the takes, but never outnumber them. The latest clips count."""
-        word, weights = self.component.word, self.component.weights
+        word, weights = self.reference.word, self.reference.weights
         alike = [
             p for p in right if nearest_distance(p, word.takes, weights) < SAME_PHRASE_DISTANCE
         ]
@@ -82,8 +82,8 @@ class PhraseScorer(NamedTuple):
             counter = TakeStatistics.of(word.with_takes([clip]))
             lead = min(np.subtract(own, [self._log_odds(counter, take) for take in takes]))
             counters.append((counter, max(0.0, TAKE_LOG_ODDS / CONTRAST - lead)))
-        component = TakeStatistics.of(word.with_takes(known))
-        return self._replace(component=component, examples=examples, counters=tuple(counters))
+        reference = TakeStatistics.of(word.with_takes(known))
+        return self._replace(reference=reference, examples=examples, counters=tuple(counters))
 
     def _against_counters(self, heard: AlignedMatch) -> float:
         if not self.counters:
@@ -94,5 +94,5 @@ class PhraseScorer(NamedTuple):
     def _best(self, clips: Sequence[TakeStatistics], heard: AlignedMatch) -> float:
         return max(self._log_odds(clip, heard) for clip in clips)
 
-    def _log_odds(self, component: TakeStatistics, heard: AlignedMatch) -> float:
-        return self.verifier.log_odds(evidence(component, heard, self.statistics))
+    def _log_odds(self, reference: TakeStatistics, heard: AlignedMatch) -> float:
+        return self.verifier.log_odds(evidence(reference, heard, self.statistics))

@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 from ovos_plugin_manager.templates.vad import VADEngine
 
-from uvplugin.audio.convert import Converter
 from uvplugin.plugins.ovos import microphone
 from uvplugin.vad.detector import SpeechDetector
 from uvplugin.vad.segmenter import Segmenter
@@ -24,8 +23,7 @@ class Detector(VADEngine):
         self, config: dict[str, Any] | None = None, sample_rate: int | None = None
     ) -> None:
         super().__init__(config, sample_rate)
-        self._converter = Converter(self.sample_rate)
-        self._segmenter = Segmenter(SpeechDetector())
+        self._segmenter = Segmenter(SpeechDetector(), self.sample_rate)
         self._seen: deque[bytes] = deque(maxlen=MAX_REWOUND)
         self._held_to_s = 0.0
         self._is_speech = False
@@ -38,9 +36,10 @@ class Detector(VADEngine):
         if self._hears_all:
             microphone.note(chunk)
         segmenter, start_s = self._segmenter, self._segmenter.time_s
-        samples = self._converter.accept(np.frombuffer(chunk, "<i2", len(chunk) // 2))
-        if has_speech := bool(list(segmenter.steps(samples))):
-            segmenter.close()
+        list(segmenter.accept(np.frombuffer(chunk, "<i2", len(chunk) // 2)))
+        has_speech = segmenter.segment is not None
+        if segmenter.segment:
+            segmenter.close(segmenter.segment.speech_end)
             if not self._is_speech:
                 self._held_to_s = start_s + SHORTEST_S
         self._is_speech = has_speech or start_s < self._held_to_s

@@ -10,7 +10,8 @@ from uvplugin.audio import SAMPLE_RATE
 from uvplugin.model_bundle import ModelBundle
 from uvplugin.plugins.ovos import microphone
 from uvplugin.settings import Settings
-from uvplugin.streaming.wake import WakePhrases, WakeStream
+from uvplugin.streaming.wake import WakeDetector
+from uvplugin.streaming.wake_stream import WakeStream
 
 
 class WakeWord(HotWordEngine):
@@ -22,7 +23,7 @@ class WakeWord(HotWordEngine):
             key: self.config[key] for key in self.config.keys() & {"wake", "false_accepts_per_hour"}
         }
         settings = Settings(**{"wake": self.key_phrase.replace("_", " ")} | given)
-        self._phrases = WakePhrases(settings, ModelBundle(), {})
+        self._phrases = WakeDetector(settings, ModelBundle(), {})
         self._sample_rate = Configuration().get("listener", {}).get("sample_rate", SAMPLE_RATE)
         self.reset()
 

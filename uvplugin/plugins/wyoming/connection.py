@@ -139,12 +139,12 @@ class Connection(threading.Thread):
     def _handle(self, event: Event) -> Event | None:
         match event.type:
             case "describe":
-                wake = self._recognizer.setup.wake
+                wake = self._recognizer.state.wake
                 return _info(self._intents.health, wake.names if wake else []).event()
             case "detect":
                 self._abandon()
                 names = Detect.from_event(event).names
-                self._waking = WakeStage(self._recognizer.setup.wake, names)
+                self._waking = WakeStage(self._recognizer.state.wake, names)
                 self._format = None
             case "transcribe":
                 self._abandon()

@@ -6,11 +6,12 @@ from wyoming.event import Event
 from wyoming.wake import Detection, NotDetected
 
 from uvplugin.audio.convert import Audio
-from uvplugin.streaming.wake import WakePhrases, WakeStream
+from uvplugin.streaming.wake import WakeDetector
+from uvplugin.streaming.wake_stream import WakeStream
 
 
 class WakeStage:
-    def __init__(self, phrases: WakePhrases | None, names: Sequence[str] | None) -> None:
+    def __init__(self, phrases: WakeDetector | None, names: Sequence[str] | None) -> None:
         """No names ask for all."""
         if phrases is None:
             raise ValueError("expected phrases under 'wake' in the configuration")
