@@ -11,7 +11,7 @@ from training.cuts import cut
 from training.trials import grammar_of
 from uvplugin.acoustic.features import log_mel
 from uvplugin.acoustic.model import AcousticModel
-from uvplugin.confidence.features import Measures, measure
+from uvplugin.confidence.features import ConfidenceFeatures, measure
 from uvplugin.decode.nbest import decode_nbest
 from uvplugin.model import PACKAGED
 
@@ -25,7 +25,7 @@ class Cut(NamedTuple):
     is_right: bool
     fold: int  # by speaker
     word: str  # what it was taken for
-    measures: Measures | None  # None: no path was found
+    measures: ConfidenceFeatures | None  # None: no path was found
 
 
 def recognised(aligned: Path) -> list[Cut]:

@@ -20,7 +20,12 @@ from training.corpora import is_held_out
 from training.verifier_network import VerifierNetwork
 from uvplugin.acoustic.features import Vector
 from uvplugin.acoustic.phones import PHONES
-from uvplugin.confidence.features import COMMAND_CONTEXT, N_WORD_CONTEXT, Measures, measure
+from uvplugin.confidence.features import (
+    COMMAND_CONTEXT,
+    N_WORD_CONTEXT,
+    ConfidenceFeatures,
+    measure,
+)
 from uvplugin.confidence.ncm import Triphones, TriphoneStatistics, triphones
 from uvplugin.confidence.verifier import NETWORK_FILE, STATISTICS_FILE
 from uvplugin.decision.policy import bayes_decision
@@ -53,7 +58,7 @@ class Outcome(NamedTuple):
     kind: str
     truth: int  # 0 if the best path is right, else the alternative
     fold: int
-    measures: Measures | None  # None: no path was found
+    measures: ConfidenceFeatures | None  # None: no path was found
 
 
 class Table(NamedTuple):
@@ -128,7 +133,7 @@ def table_of(results: Sequence[Outcome]) -> tuple[list[str], Table]:
     )
 
 
-def _prior(result: Outcome, measures: Measures) -> float:
+def _prior(result: Outcome, measures: ConfidenceFeatures) -> float:
     is_brief = len(measures.phones) <= BRIEF_PHONES
     shares = {OTHER_SPEECH: BRIEF_SHARE if is_brief else 1, OTHER_COMMAND: RIVAL_SHARE}
     return PRIORS[result.kind][0] * shares.get(result.truth, 1)

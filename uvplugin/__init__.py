@@ -1,4 +1,4 @@
-"""Offline voice commands that are verified before they act."""
+"""Recognises voice commands offline, and verifies them before they act."""
 
 import importlib
 import os

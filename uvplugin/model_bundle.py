@@ -1,4 +1,4 @@
-"""Everything that is read from a model folder, shared by every vocabulary."""
+"""Loads a model folder once, for every set of intents to share."""
 
 import functools
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""The public entry: intents in, results out."""
+"""Provides ``Recognizer``, the public class that loads intents and turns audio into results."""
 
 import dataclasses
 import logging

@@ -1,4 +1,4 @@
-"""Streaming log-mel and MFCC features: 25 ms Hann windows every 10 ms, DC removed."""
+"""Computes log-mel and MFCC features from 25 ms Hann windows every 10 ms, with DC removed."""
 
 import functools
 

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from uvplugin.acoustic.breaks import faintness
 from uvplugin.acoustic.features import N_MELS, POWER_FLOOR, STRIDE, Frames
 from uvplugin.acoustic.phones import NO_PHONE
 from uvplugin.acoustic.scores import EDGE_NATS, AcousticScores, PhoneScores, VoiceFrames
@@ -16,6 +15,7 @@ from uvplugin.model import open_network
 
 MIN_STEPS = 40  # the shortest that the phone network was trained on; it hears nothing in much less
 BLANK_NATS = 1.0  # CTC prefers the blank when in doubt, which loses short words and last sounds
+FAINT_NATS = 10.0
 _SILENCE = np.full((MIN_STEPS, N_MELS), np.log(POWER_FLOOR), np.float32)
 
 
@@ -77,3 +77,17 @@ class AcousticModel:
                 [*(output[0] for output in outputs), levels(log_mels, scores)]
             )
         return AcousticScores(scores, voice, first_step - n_padding)
+
+
+def faintness(log_mels: Frames) -> Frames:
+    """Nats below the loudest frame where audio breaks off, as at a clip's ends; else FAINT_NATS."""
+    powers = np.exp(log_mels)
+    levels = np.log(powers.sum(axis=1))
+    is_dead = np.zeros(2 + len(levels) + 2, bool)
+    is_dead[2:-2] = (powers < 2 * POWER_FLOOR).all(axis=1)
+    # The window next to digital silence lies mostly in it, so the one after that counts.
+    is_beside = (is_dead[:-4] & ~is_dead[1:-3]) | (is_dead[4:] & ~is_dead[3:-1])
+    is_beside[0] = is_beside[-1] = True
+    return np.where(
+        is_beside, np.minimum(levels.max() - levels, FAINT_NATS), np.float32(FAINT_NATS)
+    )

@@ -1,4 +1,4 @@
-"""The phone set: ARPAbet without stress, in the order of the phone model's columns."""
+"""Lists the phone set, ARPAbet without stress, in the order of the phone network's columns."""
 
 PHONES = (
     "-", "AA", "AE", "AH", "AO", "AW", "AY", "B", "CH", "D", "DH", "EH", "ER", "EY", "F", "G",

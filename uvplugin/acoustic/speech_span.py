@@ -1,4 +1,4 @@
-"""Where in an utterance the speech itself lies, without the clicks and breaths around it."""
+"""Finds where in a take the speech itself lies, without the clicks and breaths around it."""
 
 import numpy as np
 from numpy.typing import NDArray

@@ -1,4 +1,4 @@
-"""Clips that the user has labelled: the sound and the label, and no more. See docs/own-voice.md."""
+"""Stores the clips that the user has labelled, and nothing else. See docs/own-voice.md."""
 
 import contextlib
 import dataclasses

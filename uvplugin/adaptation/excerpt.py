@@ -57,7 +57,7 @@ def between(blocks: Iterable[Samples], start_s: float, end_s: float | None, name
 def excerpt(
     engine: Engine, samples: Samples, recognitions: Sequence[Recognition], label: Label
 ) -> Excerpt:
-    """From the verdicts on the clip's utterances. It is the whole clip if nothing stands out."""
+    """From the recognitions of the clip. It is the whole clip if nothing stands out."""
     heard = [recognition for recognition in recognitions if not recognition.is_rejected]
     own = [
         recognition for recognition in heard if recognition.commands[0].intent.name == label.intent

@@ -1,4 +1,4 @@
-"""Audio in any form becomes 16 kHz mono float32, full scale 1.0."""
+"""Reads audio in any form as 16 kHz mono float32, with a full scale of 1.0."""
 
 from collections.abc import Callable
 

@@ -1,4 +1,4 @@
-"""Three beeps on the default output, from a process of its own: PortAudio is not thread-safe."""
+"""Plays three beeps, from a process of its own because PortAudio is not thread-safe."""
 
 import contextlib
 import importlib.util

@@ -1,4 +1,4 @@
-"""Any rate, channel count and sample type to 16 kHz mono float32."""
+"""Converts any rate, channel count and sample type to 16 kHz mono float32."""
 
 import math
 from collections.abc import Iterable, Iterator

@@ -1,4 +1,4 @@
-"""Audio files and pipes, read in blocks so that their length does not matter."""
+"""Reads audio files and pipes in blocks, so that their length does not matter."""
 
 import io
 import os

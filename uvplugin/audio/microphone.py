@@ -1,4 +1,4 @@
-"""The microphone, through PyAudio."""
+"""Reads the microphone through PyAudio."""
 
 import queue
 import time

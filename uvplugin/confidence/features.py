@@ -1,7 +1,8 @@
-"""What the N-best list and the alignment say for and against the best candidate.
+"""Measures what the N-best list and the alignment say for and against the best hypothesis.
 
 The garbage model is a free phone loop, whose best path takes the best column of every frame. A
-path's *shortfall* is how many nats it lies behind that.
+path's *garbage gap* is how many nats it lies behind that. The features' names are those in the
+model folder's verifier.npz, where the frame head's gap is ``frame_shortfall``.
 """
 
 from collections.abc import Sequence
@@ -24,7 +25,7 @@ LEAD_NATS = 40.0
 MOST_PHONES, PHONE_LEAK = 8.0, 0.02  # a step, so that scattered slips do not add up to a word
 BREAK_STEPS = 6  # a break this near to an end of the command may have cut something off
 UNHURRIED_FRAMES = 6.0  # a phone; a click or a scrap of a word matches only if it is squeezed
-# The soft minimum's weight for: the CTC shortfall, the best anti-phone, the mean anti-phone.
+# The soft minimum's weight for: the CTC gap, the best anti-phone, the mean anti-phone.
 NCM_WEIGHTS = np.array([-1.0, -1.5, -0.5])
 # The entries of the evidence that describe the command. For all others, higher is better.
 COMMAND_CONTEXT = ("log_length", "shortness", "log_words", "clarity")
@@ -51,75 +52,26 @@ def rank_measures(scores: Vector, garbage: float, length: float) -> RankMeasures
 
 
 @dataclass(frozen=True)
-class Measures:
+class ConfidenceFeatures:
     ranks: RankMeasures  # in nats a phone
     # The best candidate's phones, and [phone, kind] the raw scores that NCM standardises.
     phones: NDArray[np.int32]
     phone_scores: Vector
-    worst_word: float  # its shortfall over the root of its length
-    inserted: float  # the shortfall on phones that the command has no place for
-    outside: float  # the part of that before and after it
-    surplus: float  # the most phones heard beyond its own in any stretch, and the most lacking
-    lacking: float
-    frame_gap: float
-    unexplained: float  # the frame head's shortfall where the command has silence
-    margin: float  # over the closest other meaning, pooled
-    frame_margin: float
-    lead: float  # by both heads
-    pace: float  # frames a phone
+    whole: dict[str, float]  # the evidence on the whole command that needs no statistics
     pooled: float  # the log probability of its meaning
-    clarity: float  # how sure the frame head is of any phone
-    edges: (
-        Vector  # log odds of a pause before and after it, and for each end: a word's edge, no break
-    )
     lengths: NDArray[np.intp]  # for each word: its phones
-    words: Vector  # and whether it is minor, its shortfall in each head, and its pace
+    words: Vector  # and whether it is minor, its gap in each head, and its pace
     steps: NDArray[np.int32]  # where each phone starts and ends
 
     @property
     def span(self) -> tuple[int, int]:
         return int(self.steps[0, 0]), int(self.steps[-1, 1])
 
-    def ncm(self, statistics: TriphoneStatistics) -> Vector:
-        return soft_minimum(statistics.standardised(self.phones, self.phone_scores), NCM_WEIGHTS)
-
     def evidence(self, statistics: TriphoneStatistics) -> dict[str, float]:
-        """The verifier's input, with long tails drawn in so that Gaussians describe them."""
-        n_phones, (nbest, garbage, naverage) = len(self.phones), self.ranks
-        ncm, ncm_best_rival, _ = self.ncm(statistics)
-        opens, closes, first_edge, last_edge, first_unbroken, last_unbroken = self.edges
-        return {
-            "log_length": np.log(n_phones),
-            "shortness": 1 / n_phones,
-            "log_words": np.log(len(self.lengths)),
-            "clarity": self.clarity,
-            "nbest": -nbest[0],
-            "naverage": squash(naverage[0]),
-            "garbage": squash(garbage[0]),
-            "garbage_total": squash(garbage[0] * n_phones),
-            "garbage_pooled": squash(self.pooled),
-            "garbage_second": -squash(garbage[1]),
-            "garbage_third": -squash(garbage[2]),
-            "ncm": ncm,
-            "ncm_best_rival": ncm_best_rival,
-            "worst_word": -squash(self.worst_word),
-            "inserted": -squash(self.inserted),
-            "inserted_outside": -squash(self.outside),
-            "inserted_phones": -self.surplus,
-            "lacking_phones": -self.lacking,
-            "frame_shortfall": -squash(self.frame_gap),
-            "unexplained": -squash(self.unexplained),
-            "pace": np.log(min(self.pace, UNHURRIED_FRAMES)),
-            "margin": self.margin,
-            "frame_margin": squash(self.frame_margin / 5),
-            "edge_opens": opens,
-            "edge_closes": closes,
-            "edge_first": first_edge,
-            "edge_last": last_edge,
-            "edge_first_unbroken": first_unbroken,
-            "edge_last_unbroken": last_unbroken,
-            "margin_of_both": np.sqrt(self.lead),
-        }
+        """The verifier's input."""
+        standardised = statistics.standardised(self.phones, self.phone_scores)
+        ncm, ncm_best_rival, _ = soft_minimum(standardised, NCM_WEIGHTS)
+        return self.whole | {"ncm": ncm, "ncm_best_rival": ncm_best_rival}
 
     def word_evidence(self, statistics: TriphoneStatistics) -> Vector:
         """A row for each word: what kind it is, and then how well it was heard."""
@@ -128,7 +80,7 @@ class Measures:
         scores = squash(statistics.standardised(self.phones, self.phone_scores)[:, :2])
         return np.column_stack(
             [
-                *(is_minor, 1 / self.lengths, np.full(len(firsts), self.clarity)),
+                *(is_minor, 1 / self.lengths, np.full(len(firsts), self.whole["clarity"])),
                 (firsts == 0) | (firsts == firsts[-1]),
                 *(-squash(garbage_gap), -squash(garbage_gap / self.lengths), -squash(frame_gap)),
                 np.log(np.minimum(pace, UNHURRIED_FRAMES)),
@@ -139,7 +91,7 @@ class Measures:
         )
 
 
-def measure(scores: PhoneScores, ranked: Sequence[Hypothesis]) -> Measures:
+def measure(scores: PhoneScores, ranked: Sequence[Hypothesis]) -> ConfidenceFeatures:
     """For distinct meanings, best first, whose paths were found in ``scores.ctc``."""
     (command, path, aligned), *rivals = ranked
     is_phone = aligned.segments[:, 0] != NO_PHONE
@@ -150,7 +102,7 @@ def measure(scores: PhoneScores, ranked: Sequence[Hypothesis]) -> Measures:
     found = [hypothesis.path.score for hypothesis in ranked]
     ranks[: len(found)] = np.maximum(found, ranks[: len(found)])
 
-    # Each frame's CTC shortfall is charged to the phone whose spike is nearest.
+    # Each frame's CTC gap is charged to the phone whose spike is nearest.
     gaps, columns = _gaps(scores.ctc, path)
     spikes = path.segments[path.segments[:, 0] != NO_PHONE, 1:]
     centres = spikes.mean(axis=1) - 0.5
@@ -173,30 +125,39 @@ def measure(scores: PhoneScores, ranked: Sequence[Hypothesis]) -> Measures:
         margin = min(margin, *(path.pooled_score - rival.path.pooled_score for rival in rivals))
         ahead = aligned.score - max(rival.aligned.score for rival in rivals)
         frame_margin = float(np.clip(ahead, -frame_margin, frame_margin))
-    return Measures(
-        ranks=rank_measures(ranks, garbage, len(segments)),
-        phones=segments[:, 0],
-        phone_scores=np.column_stack([-squash(by_phone), phone_ratios(scores.frames, segments)]),
-        worst_word=float((by_word / np.sqrt(lengths)).max()),
-        inserted=float(gaps[columns == NO_PHONE].sum()),
-        outside=float(gaps[: spikes[0, 0]].sum() + gaps[spikes[-1, 1] :].sum()),
-        surplus=_longest_rise(balance),
-        lacking=_longest_rise(-balance),
-        frame_gap=float(frame_gaps.sum()),
-        unexplained=float(frame_gaps[frame_columns == NO_PHONE].sum()),
-        margin=margin,
-        frame_margin=frame_margin,
-        lead=lead,
-        pace=float(np.mean(segments[:, 2] - segments[:, 1])),
-        pooled=min(path.pooled_score, 0.0),
-        clarity=float(np.exp(scores.frames[frame_columns != NO_PHONE].max(axis=1)).mean()),
-        edges=_edges(scores.edges, starts, ends),
-        lengths=lengths,
-        words=np.column_stack(
-            [is_minor, by_word, summed[ends] - summed[starts], (ends - starts) / lengths]
-        ),
-        steps=segments[:, 1:],
-    )
+    rank = rank_measures(ranks, garbage, n_phones := len(segments))
+    pooled, outside = min(path.pooled_score, 0.0), (gaps[: spikes[0, 0]], gaps[spikes[-1, 1] :])
+    whole = {  # long tails are drawn in, so that Gaussians describe them
+        "log_length": np.log(n_phones),
+        "shortness": 1 / n_phones,
+        "log_words": np.log(len(lengths)),
+        "clarity": float(np.exp(scores.frames[frame_columns != NO_PHONE].max(axis=1)).mean()),
+        "nbest": -rank.nbest[0],
+        "naverage": squash(rank.naverage[0]),
+        "garbage": squash(rank.garbage[0]),
+        "garbage_total": squash(rank.garbage[0] * n_phones),
+        "garbage_pooled": squash(pooled),
+        "garbage_second": -squash(rank.garbage[1]),
+        "garbage_third": -squash(rank.garbage[2]),
+        "worst_word": -squash((by_word / np.sqrt(lengths)).max()),
+        # The gap on phones that the command has no place for, and the part of it before and after.
+        "inserted": -squash(gaps[columns == NO_PHONE].sum()),
+        "inserted_outside": -squash(sum(part.sum() for part in outside)),
+        # The most phones heard beyond its own in any stretch, and the most that are lacking.
+        "inserted_phones": -_longest_rise(balance),
+        "lacking_phones": -_longest_rise(-balance),
+        "frame_shortfall": -squash(frame_gaps.sum()),
+        "unexplained": -squash(frame_gaps[frame_columns == NO_PHONE].sum()),  # in its silences
+        "pace": np.log(min(np.mean(segments[:, 2] - segments[:, 1]), UNHURRIED_FRAMES)),
+        "margin": margin,  # over the closest other meaning: by the CTC head, the frame head, both
+        "frame_margin": squash(frame_margin / 5),
+        "margin_of_both": np.sqrt(lead),
+    } | _edges(scores.edges, starts, ends)
+    phone_scores = np.column_stack([-squash(by_phone), phone_ratios(scores.frames, segments)])
+    paces = (ends - starts) / lengths
+    words = np.column_stack([is_minor, by_word, summed[ends] - summed[starts], paces])
+    phones, steps = segments[:, 0], segments[:, 1:]
+    return ConfidenceFeatures(rank, phones, phone_scores, whole, pooled, lengths, words, steps)
 
 
 def _longest_rise(balance: NDArray[Any]) -> float:
@@ -204,23 +165,19 @@ def _longest_rise(balance: NDArray[Any]) -> float:
     return min(float((running - np.minimum.accumulate(running)).max()), MOST_PHONES)
 
 
-def _edges(edges: Frames, starts: NDArray[np.int32], ends: NDArray[np.int32]) -> Vector:
-    """From the frames of each word."""
+def _edges(edges: Frames, starts: NDArray[np.int32], ends: NDArray[np.int32]) -> dict[str, float]:
+    """The log odds of a pause before and after it; and at each end, of a word's edge, no break."""
     first, last = edges[starts[0] : ends[0]], edges[starts[-1] : ends[-1]]
-    unbroken = edges[:, UNBROKEN]
-    found = [
-        *(first[:, OPENS].mean(), last[:, CLOSES].mean()),
-        *(first[:2, BOUNDARY].max(), last[-2:, BOUNDARY].max()),
-        *(
-            unbroken[max(at - BREAK_STEPS, 0) : at + BREAK_STEPS].min()
-            for at in (starts[0], ends[-1])
-        ),
-    ]
-    return np.clip(np.array(found, float), -EDGE_NATS, EDGE_NATS)
+    found = {"opens": first[:, OPENS].mean(), "closes": last[:, CLOSES].mean()}
+    for name, at, rows in (("first", starts[0], first[:2]), ("last", ends[-1], last[-2:])):
+        found[name] = rows[:, BOUNDARY].max()
+        near = edges[max(at - BREAK_STEPS, 0) : at + BREAK_STEPS]
+        found[f"{name}_unbroken"] = near[:, UNBROKEN].min()
+    return {f"edge_{k}": min(max(float(v), -EDGE_NATS), EDGE_NATS) for k, v in found.items()}
 
 
 def _gaps(loglik: Frames, path: BestPath) -> tuple[Vector, NDArray[np.int32]]:
-    """For each frame: the shortfall, and the path's column."""
+    """For each frame: the gap, and the path's column."""
     columns = path.columns
     return (loglik.max(axis=1) - loglik[np.arange(len(loglik)), columns]).astype(float), columns
 

@@ -1,4 +1,4 @@
-"""The normalised confidence measure of Kim, Kim, Na and Choi.
+"""Computes the normalised confidence measure of Kim, Kim, Na and Choi.
 
 Each phone's score against its anti-phones is standardised by what is usual for that phone between
 those neighbours, so that one threshold fits all words. A soft minimum joins the phones.

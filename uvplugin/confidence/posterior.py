@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from uvplugin.acoustic.scores import AcousticScores, PhoneScores
-from uvplugin.confidence.features import Measures
+from uvplugin.confidence.features import ConfidenceFeatures
 from uvplugin.decode.nbest import N_RANKS
 from uvplugin.grammar.command import Command
 from uvplugin.vad.segmenter import WHOLE, Segment
@@ -22,8 +22,8 @@ CAUTION = 3.0
 class Details(NamedTuple):
     """What an explanation shows of a typed command."""
 
-    measures: Measures
-    first_step: int  # of the sound that they were taken on
+    measures: ConfidenceFeatures
+    first_step: int  # of the scores that they were taken on
     decoy_lead: float
 
 

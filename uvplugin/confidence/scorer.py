@@ -48,7 +48,7 @@ class HypothesisScorer(NamedTuple):
         typed = score_typed(decoded, self.verifier)
         if not (self.enrolled and decoded.scores.voice):  # a reload may bring the first recording
             return typed, decoded.is_incomplete
-        recorded, is_incomplete = self.enrolled.score(decoded.scores, needs_guess=not typed)
+        recorded, is_incomplete = self.enrolled.score(decoded.scores, needs_candidate=not typed)
         return typed + recorded, decoded.is_incomplete or is_incomplete
 
     def spotted(self, spots: Iterable[DecodeResult]) -> list[ScoredHypothesis]:

@@ -1,4 +1,4 @@
-"""The Bayes verifier: from the evidence to the probability that the best candidate was said.
+"""Runs the Bayes verifier, which turns the features into the odds that a hypothesis was said.
 
 It weighs that against three alternatives: other speech, a near miss (another word, or a word more
 or less) and another command. A small network gives the three log odds. Its weights on the evidence
@@ -17,7 +17,7 @@ from uvplugin.model import open_network
 from uvplugin.util.storage import read_arrays
 
 STATISTICS_FILE, NETWORK_FILE = "verifier.npz", "verifier.onnx"
-# The shortfall from which it is other speech, for so many phones.
+# The garbage gap from which it is other speech, for so many phones.
 N_PHONES, ALLOWED_NATS = (4, 5, 6, 1000), (7.0, 10.0, 15.0, 2997.0)
 # Where no phone is clear, nothing falls far short of the best path, yet nothing is likely.
 UNSURE_NATS = 3.0
@@ -40,7 +40,7 @@ class Verifier:
         """Of the best candidate against other speech, no command of any kind, and another command.
 
         The leads are log odds for a decoy (see grammar.decoys), and for another command. They count
-        beside the fitted odds, so that a tie is a doubt however good the fit. A shortfall beyond
+        beside the fitted odds, so that a tie is a doubt however good the fit. A gap beyond
         ``most_nats`` is other speech, however long the candidate.
         """
         feed = {

@@ -1,4 +1,4 @@
-"""config.yaml. Paths in it are relative to the file."""
+"""Reads config.yaml. Paths in it are relative to the file."""
 
 import dataclasses
 from dataclasses import dataclass, field

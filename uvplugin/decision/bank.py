@@ -1,4 +1,4 @@
-"""Other people's talk as the phone network scores it, packed small. No sound can be had from it."""
+"""Holds the phone scores of other people's talk, packed small. No audio can be had from it."""
 
 import itertools
 import zlib

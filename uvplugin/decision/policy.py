@@ -22,7 +22,7 @@ from uvplugin.result import Decision, Reason
 
 
 def decide(evidence: Evidence, situation: Situation) -> Recognition:
-    """From the odds, the risk, the budget, the wake state, the area and any answer, in turn."""
+    """From the odds, the risk and the budget; then the wake state, any answer, and the area."""
     posterior, is_urgent = evidence.posterior, False
     ruling: Ruling = "reject", "not_a_command", "no_match"
     if posterior:

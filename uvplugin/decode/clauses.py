@@ -1,4 +1,4 @@
-"""Whether words inside other speech are said as a clause of their own, or only mentioned."""
+"""Tells whether words inside other speech are said as a clause of their own, or only mentioned."""
 
 import functools
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""The likeliest meanings of an utterance: found by the CTC head, ordered by both heads."""
+"""Finds the N best meanings of a segment by the CTC head, and orders them by both heads."""
 
 import math
 from collections.abc import Callable, Sequence

@@ -1,4 +1,4 @@
-"""The search over a set of words: which of them an utterance is, or which it holds."""
+"""Searches the whole-word models for the recorded phrase that a segment is, or that it holds."""
 
 import functools
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""What is worth telling someone who has just enrolled a phrase."""
+"""Finds the faults in the takes of a phrase that has just been enrolled."""
 
 from collections.abc import Iterator, Mapping
 from pathlib import Path

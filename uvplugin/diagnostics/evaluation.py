@@ -1,4 +1,4 @@
-"""Labelled clips, and counts of what was made of them."""
+"""Reads labelled clips, and counts what the recogniser made of them."""
 
 import csv
 import json

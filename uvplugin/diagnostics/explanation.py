@@ -1,4 +1,4 @@
-"""A verdict in plain words, and its words and phones in time."""
+"""Puts a decision into plain words, and lays out its words and phones in time."""
 
 from typing import NamedTuple
 
@@ -18,18 +18,18 @@ CHECKS: dict[Check, str] = {
     "passed": "It passed every check.",
     "silence": "No speech was heard.",
     "no_match": 'No command that is switched on comes near it, or only one after a "don\'t".',
-    "other_speech": "The verifier: it sounds more like other speech or noise than this command.",
-    "near_miss": "The verifier: it is close, but a word may be missing, added or changed.",
-    "opposite": 'The decoys: its opposite, a "don\'t" or a number out of range fits as well.',
-    "takes": "The comparison with the recorded takes: it is not close enough to them.",
-    "rival": "The rivals: another command fits almost as well.",
-    "budget": "The false-accept budget: talk comes near such commands, so it must be clearer.",
-    "confirm": "Confirmation: it was heard well, and this command always asks first.",
+    "other_speech": "It sounds more like other speech or noise than like this command.",
+    "near_miss": "It is close, but a word may be missing, added or changed.",
+    "opposite": 'Its opposite, a "don\'t" or a number out of range fits as well.',
+    "takes": "It is not close enough to the recorded takes.",
+    "rival": "Another command fits almost as well.",
+    "budget": "Talk comes near such commands, so the false-accept budget needs it to be clearer.",
+    "confirm": "It was heard well, and this command always asks first.",
     "spotted": "A call for help was heard inside other speech, which always asks first.",
-    "cut": "The endpointing: it was part of talk that went on without a pause.",
-    "unfinished": "The endpointing: it is only the beginning of a command.",
-    "area": "The context: this sentence needs to know the area, or needs another one.",
-    "asleep": "The wake phrase: none came before it.",
+    "cut": "It was part of talk that went on without a pause.",
+    "unfinished": "It is only the beginning of a command.",
+    "area": "This sentence needs to know the area, or needs another one.",
+    "asleep": "No wake phrase came before it.",
     "repeat": "The same sound had been dealt with already.",
     "two_commands": "The clip holds two different commands.",
 }

@@ -1,4 +1,4 @@
-"""What will go wrong aloud with intents that are free of mistakes."""
+"""Finds what will go wrong aloud with intents that are free of mistakes."""
 
 import collections
 import math
@@ -32,13 +32,11 @@ ASKS = "asks_first"
 MAX_COLLISIONS = 200
 WARN_NATS = 4.0
 FOREIGN_SHARE = 0.3  # of the words in a file's sentences that the dictionary lacks
-# From which the decision, without any bar, acts at each risk and asks about each doubt.
+# From which the decision, without any threshold, acts at each risk and asks each kind of question.
 LEAST_LOG_ODDS: dict[str, float] = {
+    **dict.fromkeys(PROMPT_SHARES, math.log(ASK_KEYWORD_FROM)),
+    "ordinary": math.log(ASK_FROM),
     **{risk: math.log(cost) for risk, cost in FALSE_ACCEPT_COSTS.items()},
-    **{
-        doubt: math.log(ASK_FROM if doubt == "ordinary" else ASK_KEYWORD_FROM)
-        for doubt in PROMPT_SHARES
-    },
 }
 
 

@@ -1,4 +1,4 @@
-"""What a typed sentence would do, if it were said clearly."""
+"""Shows what a typed sentence would do if it were said clearly."""
 
 import itertools
 from collections.abc import Sequence

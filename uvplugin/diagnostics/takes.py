@@ -1,4 +1,4 @@
-"""What someone who enrols a phrase should know, before and after speaking."""
+"""Tells someone who enrols a phrase what they should know, before and after speaking."""
 
 import difflib
 from collections.abc import Collection, Iterator, Sequence

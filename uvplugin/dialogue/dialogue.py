@@ -59,7 +59,7 @@ class _Sent(NamedTuple):
 
 
 class Dialogue:
-    """For one thread at a time. Times are on the clock of the ear that it listens to."""
+    """For one thread at a time. Times are on the clock of its ``LiveStream``."""
 
     def __init__(
         self, recognizer: Recognizer, speech: HostSpeech, wait_s: float, is_stream: bool = False

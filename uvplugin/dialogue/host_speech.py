@@ -1,4 +1,4 @@
-"""When the host is speaking, and what, so that its voice is never taken for the user's."""
+"""Tracks what the host is saying and when, so that its voice is never taken for the user's."""
 
 import contextlib
 import threading

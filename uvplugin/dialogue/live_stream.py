@@ -1,4 +1,4 @@
-"""Live audio in; out come the user's utterances, each with when it was spoken."""
+"""Puts clock times on a stream's recognitions, and masks the host's speech and lost audio."""
 
 import logging
 import math
@@ -27,7 +27,7 @@ log = logging.getLogger(__name__)
 
 class TimedRecognition(NamedTuple):
     recognition: Recognition
-    start: float  # of the speech, on the ear's clock
+    start: float  # of the speech, on the live stream's clock
     end: float
     decided: float
 
@@ -36,7 +36,7 @@ class TimedRecognition(NamedTuple):
 
 
 class _Timeline:
-    """Where a stream lies on the clock, and which of it must not be judged."""
+    """Where a stream lies on the clock, and which of it must not be decoded."""
 
     def __init__(self, speech: HostSpeech) -> None:
         self._speech = speech
@@ -97,7 +97,7 @@ class LiveStream:
 
     @property
     def settled(self) -> float:
-        """All speech that began before this has its verdict."""
+        """All speech that began before this has been decided."""
         return self._timeline.origin + self._stream.settled_s
 
     def accept(self, audio: Audio, may_batch: bool = True) -> list[TimedRecognition]:

@@ -1,4 +1,4 @@
-"""What a person who calls for help is told."""
+"""Lists the sentences that are spoken to a person who calls for help."""
 
 URGENT_QUESTION = "Is it urgent?"  # it has no word of a call for help, or of an answer
 NOT_CALLED = "Nobody has been called."

@@ -1,4 +1,4 @@
-"""How a doubt is put into words, and what an utterance says in reply."""
+"""Words a question about a command, and reads an utterance as the reply."""
 
 import re
 from enum import Enum, auto
@@ -47,7 +47,7 @@ class Question:
         self._engine = Engine(answers(engine.intent_set, more), engine.bundle)
 
     def reply(self, heard: Recognition) -> tuple[Reply, Recognition]:
-        """What it amounts to, and the verdict on it as an answer."""
+        """What it amounts to, and its recognition as an answer."""
         answer = self._engine.recognize(*heard.evidence[:2])
         said = heard.commands[0].meaning if not heard.is_rejected else None
         reply = self._meaning(answer) if answer.result.accepted else Reply.OTHER

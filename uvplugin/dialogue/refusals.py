@@ -1,4 +1,4 @@
-"""Commands that are understood, and yet cannot be carried out."""
+"""Says why a command that was understood cannot be carried out."""
 
 from uvplugin.decision.recognition import Recognition
 

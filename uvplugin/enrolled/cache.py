@@ -1,4 +1,4 @@
-"""Word models, trained once for each set of takes."""
+"""Caches the word models, so that each is trained once for each set of takes."""
 
 import dataclasses
 import json

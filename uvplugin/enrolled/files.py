@@ -1,4 +1,4 @@
-"""The files of an enrolled phrase: a folder of takes, and a YAML file that names the folder.
+"""Stores an enrolled phrase as a folder of takes, and a YAML file that names the folder.
 
 The YAML is written once. Takes come and go as files, so whatever the user adds to it stays.
 """

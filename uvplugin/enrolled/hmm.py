@@ -1,4 +1,4 @@
-"""Baum-Welch for left-to-right HMMs, by hmmlearn, which is slow to import and only needed here."""
+"""Trains left-to-right HMMs by Baum-Welch with hmmlearn, which is slow to import."""
 
 import contextlib
 import importlib

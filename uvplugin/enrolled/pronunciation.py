@@ -1,4 +1,4 @@
-"""The phones that are heard in a phrase's takes, and the changes that would turn it around.
+"""Learns the phones that are heard in a phrase's takes, and the changes that would reverse it.
 
 To a whole-word model "unlock the door" is nearly "lock the door". So, as for typed commands,
 decoys compete with it: see ``uvplugin.grammar.decoys``.

@@ -1,4 +1,4 @@
-"""One take: where its phrase lies, and what the networks make of it."""
+"""Records or reads one take, finds the phrase in it, and scores that."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -31,7 +31,7 @@ class SilenceError(InputError):
 class Take(NamedTuple):
     samples: Samples  # trimmed, with a margin
     scores: AcousticScores
-    parts: list[tuple[int, int]]  # the steps of ``sound`` that are spoken
+    parts: list[tuple[int, int]]  # the steps of ``scores`` that are spoken
 
     @property
     def longest_pause_steps(self) -> int:

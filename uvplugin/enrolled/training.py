@@ -1,4 +1,4 @@
-"""From takes to a ``Word``."""
+"""Trains the whole-word model of a phrase on its takes."""
 
 import itertools
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""The model of one recorded phrase: a left-to-right HMM, and how each take went through it."""
+"""Defines the model of a recorded phrase: a left-to-right HMM, and each take's way through it."""
 
 from collections.abc import Sequence
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""Large graphs, compiled once for each state of what they depend on."""
+"""Caches large graphs, so that each is compiled once for each state of what it depends on."""
 
 import dataclasses
 import json
@@ -13,7 +13,7 @@ from uvplugin.search.graph import Graph
 from uvplugin.util.cache import Cache
 
 MAX_GRAPHS = 8
-MIN_CHARS = 20_000  # a vocabulary with a shorter description compiles faster than a user notices
+MIN_CHARS = 20_000  # intents with a shorter description compile faster than a user notices
 _ARRAYS = [field.name for field in dataclasses.fields(Graph) if field.name != "n_columns"]
 
 
@@ -24,10 +24,12 @@ def cached(intent_set: IntentSet, blocks: list[Block], make: Callable[[], Gramma
         return make()
     cache = Cache("graphs", MAX_GRAPHS)
     if arrays := cache.read(key, ["text", *_ARRAYS]):
-        labels, marks, n_columns = json.loads(arrays[0].tobytes())
+        labels, used, n_columns = json.loads(arrays[0].tobytes())
         graph = Graph(**dict(zip(_ARRAYS, arrays[1:], strict=True)), n_columns=n_columns)
         known = list(recordings)
-        return Grammar(graph, [_label(x, blocks, known) for x in labels], [known[m] for m in marks])
+        return Grammar(
+            graph, [_label(x, blocks, known) for x in labels], [known[at] for at in used]
+        )
     grammar = make()
     numbers = {block: at for at, block in enumerate(blocks)}
     labels = [_plain(label, numbers, recordings) for label in grammar.labels]

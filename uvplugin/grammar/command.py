@@ -1,4 +1,4 @@
-"""What one path through the graph says."""
+"""Defines a command: what one path through the graph says and means."""
 
 import dataclasses
 import functools

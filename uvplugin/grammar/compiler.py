@@ -1,4 +1,4 @@
-"""Word automata to one graph of CTC states."""
+"""Compiles word automata into one graph of CTC states."""
 
 import dataclasses
 import functools
@@ -71,7 +71,7 @@ class _Compiler:
         self._lexicon = Lexicon(intent_set.pronunciations)
         self._builder = GraphBuilder()
         self._labels: dict[OutputLabel, int] = {}
-        self._marks: dict[Recording, int] = {}
+        self._recordings: dict[Recording, int] = {}
         self._lists: dict[Slot, int] = {}
         self._skip_entry: int | None = None
         self._after: int | None = None
@@ -105,7 +105,7 @@ class _Compiler:
             mentioned = self._then(ready, templates.phrases(_templates(MENTIONS), lexicon, DECOY))
             for call in self._calls.values():
                 builder.connect(mentioned, call)
-        return Grammar(builder.build(), list(self._labels), list(self._marks))
+        return Grammar(builder.build(), list(self._labels), list(self._recordings))
 
     def compile_context(self, parts: Sequence[Phrases]) -> Grammar:
         builder = self._builder
@@ -186,8 +186,8 @@ class _Compiler:
         return self._builder.silent(*ends, label=self._label(word))
 
     def _mark(self, recording: Recording, source: int) -> int:
-        column = self._marks.setdefault(recording, FIRST_RECORDING + len(self._marks))
-        if len(self._marks) > MAX_RECORDINGS:
+        column = self._recordings.setdefault(recording, FIRST_RECORDING + len(self._recordings))
+        if len(self._recordings) > MAX_RECORDINGS:
             raise recording.source.error(f"expected at most {MAX_RECORDINGS} recorded phrases")
         heard = self._builder.emitting(column, source)
         return self._builder.silent(heard, label=self._label(recording))

@@ -1,4 +1,4 @@
-"""What the intents files say, once they are read."""
+"""Defines what the intents files say, once they are read."""
 
 import functools
 from collections import ChainMap

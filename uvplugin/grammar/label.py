@@ -1,4 +1,4 @@
-"""What a corrected clip was, and which commands that stands for."""
+"""Defines the label of a corrected clip, and finds the commands that it stands for."""
 
 from collections.abc import Iterable
 from typing import Any, NamedTuple

@@ -1,4 +1,4 @@
-"""Sentence templates to automata over spoken words, without listing their sentences."""
+"""Expands sentence templates into automata over spoken words, without listing their sentences."""
 
 import functools
 import itertools

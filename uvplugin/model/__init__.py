@@ -1,4 +1,4 @@
-"""The packaged model files, and the one way to run a network. See docs/model-card.md."""
+"""Locates the packaged model files, and opens any network. See docs/model-card.md."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""The dialogue at one microphone, joined to delivery. Every host's rule for calls is this one."""
+"""Joins the dialogue at one microphone to delivery, so that all hosts have one rule for calls."""
 
 import dataclasses
 import socket

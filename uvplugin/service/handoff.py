@@ -1,4 +1,4 @@
-"""For hosts that pass only text from their speech stage to their intent stage.
+"""Carries a result through hosts that pass only text from their speech to their intent stage.
 
 The speech stage gets a transcript, and with it the intent stage claims what was heard, once. The
 transcript is a command's words only if the command may be run as it is; otherwise it is a token.
@@ -26,7 +26,7 @@ from uvplugin.service.conversation import CALL_HELD_S, Conversation, Event, Orig
 from uvplugin.service.service import Service
 
 TOKEN = "uvplugin"
-MAX_TICKETS = 200
+MAX_PENDING = 200
 FORGET_S = 60.0
 SAME_UTTERANCE_S = 1.0  # between the ends of its speech, as two microphones report them
 ANSWERING_S = 4.0  # how long a deadline waits for audio that is still coming in
@@ -84,7 +84,7 @@ class PendingTranscript:
 class _Said(NamedTuple):
     recognition: Recognition
     end: float
-    judged: float
+    decided: float
 
 
 class TranscriptHandoff:
@@ -97,7 +97,7 @@ class TranscriptHandoff:
         self._hides_urgent = hides_urgent
         self._lock = threading.RLock()
         self._requests: weakref.WeakSet[SttRequest] = weakref.WeakSet()
-        self._pending: deque[PendingTranscript] = deque(maxlen=MAX_TICKETS)
+        self._pending: deque[PendingTranscript] = deque(maxlen=MAX_PENDING)
         self._said: deque[_Said] = deque(maxlen=32)
         self._calls = service.dispatch.calls
         self._conversations: dict[str | None, tuple[Conversation, float]] = {}  # and last use
@@ -291,9 +291,9 @@ class TranscriptHandoff:
         if (recognition := call_or_most_important(heard)).result.decision == "reject":
             return False
         end = next(one.end for one in heard if one.recognition.hypothesis is recognition.hypothesis)
-        for other, other_end, judged in self._said:
+        for other, other_end, decided in self._said:
             if (
-                request.opened < judged
+                request.opened < decided
                 and abs(end - other_end) < SAME_UTTERANCE_S
                 and other.commands[0].meaning == recognition.commands[0].meaning
                 and (

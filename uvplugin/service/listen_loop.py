@@ -1,4 +1,4 @@
-"""One microphone of our own, and the dialogue with whoever is at it."""
+"""Runs the loop of `listen`: one microphone, and the dialogue with whoever is at it."""
 
 import math
 from collections.abc import Callable, Iterable

@@ -1,4 +1,4 @@
-"""A recogniser that follows its files, and outlives mistakes in them."""
+"""Reloads a recogniser when its files change, and outlives mistakes in them."""
 
 import logging
 import math

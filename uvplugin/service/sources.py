@@ -1,4 +1,4 @@
-"""Audio that goes on for months. A block of None stands for audio that was lost."""
+"""Keeps a source of audio going for months. A block of None stands for lost audio."""
 
 import contextlib
 import functools

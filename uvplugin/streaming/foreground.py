@@ -92,13 +92,13 @@ def _steps_since_rise(loudness: list[float], wait: int) -> int | None:
     """If the last loud step was just ``wait`` steps ago."""
     if (last := loudness[-wait - 1]) <= loudness[-wait]:
         return None
-    bar = max(loudness[-wait - PEAK_STEPS : -wait]) / DROP
-    if not last >= bar > max(loudness[-wait:]):
+    level = max(loudness[-wait - PEAK_STEPS : -wait]) / DROP
+    if not last >= level > max(loudness[-wait:]):
         return None
     rise = wait + 1
     for back in range(rise, MAX_STRETCH_STEPS + GAP_STEPS):
         if back > rise + GAP_STEPS:
             return rise
-        if loudness[-back] >= bar:
+        if loudness[-back] >= level:
             rise = back
     return None

@@ -14,6 +14,7 @@ from uvplugin.streaming.endpoint import MIN_PAUSE_STEPS, OTHER_STEPS, is_talk_ov
 from uvplugin.streaming.foreground import ForegroundSegmenter
 from uvplugin.streaming.score_cache import ScoreCache
 from uvplugin.streaming.segment_decoder import RecognizerState, SegmentDecoder
+from uvplugin.streaming.wake import CONTEXT_STEPS
 from uvplugin.vad.segmenter import Segment, Segmenter, time_after
 
 
@@ -61,7 +62,7 @@ class OnlineRecognizer:
         self.segmenter = Segmenter(self._state().engine.bundle.detector, self._sample_rate)
         self._decoder = SegmentDecoder(self._state, self._is_clip)
         self._foreground = ForegroundSegmenter(self.segmenter, self._decoder)
-        self._wake_scores = ScoreCache()
+        self._wake_scores = ScoreCache(CONTEXT_STEPS)
         self._partial: PartialResult | None = None
         self._ready: list[Recognition] = []
         self._is_finished = False

@@ -5,13 +5,13 @@ from uvplugin.acoustic.model import MIN_STEPS
 from uvplugin.acoustic.scores import AcousticScores, PhoneScores
 from uvplugin.engine import Engine
 
-CONTEXT_STEPS = 14  # on each side of the seam
-
 
 class ScoreCache:
     """Joined scores are rough: they may show that no command is near, but never accept one."""
 
-    def __init__(self) -> None:
+    def __init__(self, context_steps: int) -> None:
+        """So many steps are scored again on each side of the seam."""
+        self._context_steps = context_steps
         self._engine: Engine | None = None
         self.scores = AcousticScores(PhoneScores.silence(0))
 
@@ -21,8 +21,8 @@ class ScoreCache:
     def extended(self, engine: Engine, log_mels: Frames, first_step: int) -> AcousticScores | None:
         """The scores of these frames, or None if those that are kept would save nothing."""
         end = first_step + len(log_mels) // STRIDE
-        start = min(self.scores.end_step - 2 * CONTEXT_STEPS, end - MIN_STEPS)
+        start = min(self.scores.end_step - 2 * self._context_steps, end - MIN_STEPS)
         if engine is not self._engine or not self.scores.first_step <= first_step < start:
             return None
         new = engine.score(log_mels[STRIDE * (start - first_step) :], start)
-        return self.scores.spliced(new, first_step, start + CONTEXT_STEPS)
+        return self.scores.spliced(new, first_step, start + self._context_steps)

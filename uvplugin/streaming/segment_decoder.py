@@ -34,7 +34,7 @@ class RecognizerState(NamedTuple):
 class SegmentDecoder:
     def __init__(self, state: Callable[[], RecognizerState], is_clip: bool) -> None:
         self.state, self.is_clip = state, is_clip
-        self._talk = ScoreCache()
+        self._talk = ScoreCache(MIN_STEPS // 2)
 
     def recognize(self, log_mels: Frames, segment: Segment) -> Recognition:
         engine, is_woken = self.state().engine, segment.woken_at > segment.first_step

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from uvplugin.acoustic.model import MIN_STEPS
 from uvplugin.decode.nbest import always
 from uvplugin.engine import Engine
 from uvplugin.errors import ErrorCollector
@@ -18,6 +19,7 @@ from uvplugin.vad.segmenter import MEMORY_STEPS, Segmenter
 from uvplugin.yaml_schema.node import Node
 
 HOP_STEPS = 12
+CONTEXT_STEPS = (MIN_STEPS - HOP_STEPS) // 2  # so that each hop scores the least that it can
 WINDOW_STEPS = 100  # at least
 CHARACTER_STEPS = 6
 AFTER_PHRASE_STEPS = 5  # heard after it, so that it is not the first part of a longer word

@@ -5,13 +5,13 @@ from uvplugin.audio import SAMPLE_RATE
 from uvplugin.audio.convert import Audio
 from uvplugin.streaming.endpoint import is_talk_over
 from uvplugin.streaming.score_cache import ScoreCache
-from uvplugin.streaming.wake import WakeDetector
+from uvplugin.streaming.wake import CONTEXT_STEPS, WakeDetector
 from uvplugin.vad.segmenter import MEMORY_STEPS, Segment, Segmenter
 
 
 class WakeStream:
     def __init__(self, detector: WakeDetector, sample_rate: int = SAMPLE_RATE) -> None:
-        self._detector, self._cache = detector, ScoreCache()
+        self._detector, self._cache = detector, ScoreCache(CONTEXT_STEPS)
         self._segmenter = Segmenter(detector.engine.bundle.detector, sample_rate)
         self._since = 0
 

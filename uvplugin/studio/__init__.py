@@ -1,1 +1,1 @@
-"""A local page for those who look after someone's commands. See docs/studio.md."""
+"""Serves a local page for those who look after someone's commands. See docs/studio.md."""

@@ -1,4 +1,4 @@
-"""The studio's ear: recent decisions with their sound, in memory only, and takes on request."""
+"""Listens for the studio: keeps recent results with their audio in memory, and records takes."""
 
 import collections
 import contextlib

@@ -1,4 +1,4 @@
-"""What the page can do. It only watches: no command goes to a host."""
+"""Carries out what the page asks for. It only watches: no command goes to a host."""
 
 import threading
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""The speech detector, which spares the phone network all silence and most noise."""
+"""Detects speech, which spares the phone network all silence and most noise."""
 
 from typing import NamedTuple
 

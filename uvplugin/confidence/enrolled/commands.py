@@ -1,4 +1,4 @@
-"""What the sound of an utterance says about the recorded commands and list values."""
+"""Scores the recorded commands and list values, alone and among typed words."""
 
 import copy
 from collections.abc import Sequence
@@ -69,22 +69,22 @@ class EnrolledCommands:
         return self._scorers[self._recordings.index(recording)]
 
     def score(
-        self, scores: AcousticScores, needs_guess: bool
+        self, scores: AcousticScores, needs_candidate: bool
     ) -> tuple[list[ScoredHypothesis], bool]:
         """The whole of ``scores`` as one recording, or else as a command that holds some.
 
         Also says whether it is rather the beginning of one. A hopeless match is verified only if
         there would else be no candidate to report.
         """
-        guesses, is_incomplete = self._guess(scores, always=needs_guess)
-        hypotheses = self._alone(guesses)
+        phrases, is_incomplete = self._phrases(scores, always=needs_candidate)
+        hypotheses = self._alone(phrases)
         if self._has_company and not any(hypothesis.log_odds > 0 for hypothesis in hypotheses):
             hypotheses += self._in_company(scores)
         return hypotheses, is_incomplete
 
     def whole(self, scores: AcousticScores) -> list[ScoredHypothesis]:
         """The whole of ``scores`` as one recording."""
-        return self._alone(self._guess(scores, always=False)[0])
+        return self._alone(self._phrases(scores, always=False)[0])
 
     def others(self, scores: AcousticScores, recording: Recording) -> list[ScoredHypothesis]:
         """What the other recordings make of the whole of ``scores``."""
@@ -92,7 +92,7 @@ class EnrolledCommands:
         if not rest:
             return []
         matcher = Matcher(self._words, rest)
-        return self._alone(self._guess(scores, matcher=matcher)[0])
+        return self._alone(self._phrases(scores, matcher=matcher)[0])
 
     def spot(self, scores: AcousticScores) -> list[ScoredHypothesis]:
         if not (scores.voice and any(self._is_keyword)):
@@ -103,7 +103,7 @@ class EnrolledCommands:
 
     def is_take_of_another(self, scores: AcousticScores, label: Label) -> bool:
         """Whether ``scores`` is a copy of an enrolled take that has some other meaning."""
-        for word, _, _, said, _ in self._guess(scores)[0][:1]:
+        for word, _, _, said, _ in self._phrases(scores)[0][:1]:
             (own, weights, *_), command = self._scorers[word].reference, self.commands[word]
             if command and command.meaning not in self._meant(label):
                 return nearest_distance(said, own.takes, weights) < COPY_DISTANCE
@@ -116,12 +116,12 @@ class EnrolledCommands:
         meanings = [command and command.meaning for command in self.commands]
         for scores, label in clips:
             meant = self._meant(label)
-            for word, log_odds, _, said, _ in self._guess(scores)[0]:
+            for word, log_odds, _, said, _ in self._phrases(scores)[0]:
                 if meanings[word] not in (None, *meant) and log_odds > DOUBTFUL_LOG_ODDS:
                     wrong[word].append(said)
             if own := [at for at, one in enumerate(meanings) if one in meant]:
-                for guess in self._guess(scores, matcher=Matcher(self._words, own))[0][:1]:
-                    right[guess.word].append(guess.said)
+                for phrase in self._phrases(scores, matcher=Matcher(self._words, own))[0][:1]:
+                    right[phrase.word].append(phrase.said)
         adapted = copy.copy(self)
         adapted._scorers = [
             scorer.adapted(yes, no) if yes or no else scorer
@@ -132,7 +132,7 @@ class EnrolledCommands:
     def _meant(self, label: Label) -> set[str]:
         return label.meanings(filter(None, self.commands))
 
-    def _guess(
+    def _phrases(
         self,
         scores: AcousticScores,
         inside: bool = False,
@@ -161,26 +161,28 @@ class EnrolledCommands:
         if not scored:
             return [], is_incomplete
         most, best = max(scored, key=lambda pair: pair[0])
-        guesses = [
-            guess._replace(log_odds=best.log_odds + CONTRAST * (likeness - most))
-            for likeness, guess in scored
+        phrases = [
+            phrase._replace(log_odds=best.log_odds + CONTRAST * (likeness - most))
+            for likeness, phrase in scored
         ]
-        return sorted(guesses, key=lambda guess: -guess.log_odds), is_incomplete
+        return sorted(phrases, key=lambda phrase: -phrase.log_odds), is_incomplete
 
-    def _alone(self, guesses: Sequence[PhraseHypothesis]) -> list[ScoredHypothesis]:
+    def _alone(self, phrases: Sequence[PhraseHypothesis]) -> list[ScoredHypothesis]:
         """A list value that is no command by itself counts against the others."""
-        idle = [0.0, *(g.log_odds for g in guesses if self.commands[g.word] is None)]
+        idle = [0.0, *(one.log_odds for one in phrases if self.commands[one.word] is None)]
         return [
-            ScoredHypothesis(command, g.log_odds - np.logaddexp.reduce(idle), g.span, g.measures)
-            for g in guesses
-            if (command := self.commands[g.word])
+            ScoredHypothesis(
+                command, one.log_odds - np.logaddexp.reduce(idle), one.span, one.measures
+            )
+            for one in phrases
+            if (command := self.commands[one.word])
         ]
 
     def _spots(self, scores: AcousticScores) -> list[list[PhraseHypothesis]]:
-        """The guesses for each stretch that may be a recording, likeliest stretch first."""
+        """The hypotheses for each stretch that may be a recording, likeliest stretch first."""
         assert scores.voice is not None
         spots = [
-            self._guess(scores.between(max(start - MARGIN_STEPS, 0), end + MARGIN_STEPS), True)[0]
+            self._phrases(scores.between(max(start - MARGIN_STEPS, 0), end + MARGIN_STEPS), True)[0]
             for start, end in self._matcher.spans(scores.voice)
         ]
         likely = [spot for spot in spots if spot and spot[0].log_odds > SPOT_LOG_ODDS]
@@ -196,7 +198,7 @@ class EnrolledCommands:
     def _readings(
         self, scores: AcousticScores, spots: Sequence[Sequence[PhraseHypothesis]]
     ) -> list[ScoredHypothesis]:
-        """With the best guess in every stretch, and with each rival guess in turn."""
+        """With the best phrase in every stretch, and with each of its rivals in turn."""
         best = [spot[0] for spot in spots]
         hypotheses = self._around(scores, best)
         for at, spot in enumerate(spots):
@@ -208,23 +210,20 @@ class EnrolledCommands:
         return hypotheses
 
     def _around(
-        self, scores: AcousticScores, guesses: Sequence[PhraseHypothesis]
+        self, scores: AcousticScores, phrases: Sequence[PhraseHypothesis]
     ) -> list[ScoredHypothesis]:
         offset, recordings = scores.first_step, self._recordings
         spans = [
-            EnrolledSpan(g.span[0] - offset, g.span[1] - offset, recordings[g.word])
-            for g in guesses
+            EnrolledSpan(one.span[0] - offset, one.span[1] - offset, recordings[one.word])
+            for one in phrases
         ]
         hypotheses = score_typed(self._decoder.around(scores, spans), self._typed_verifier)
         if not hypotheses or len((best := hypotheses[0]).command.words) == 1:
             return []  # alone, it has been judged more strictly already
         shift = (
-            joint_log_odds(best.log_odds, *(guess.log_odds for guess in guesses)) - best.log_odds
+            joint_log_odds(best.log_odds, *(phrase.log_odds for phrase in phrases)) - best.log_odds
         )
-        starts, ends = zip(best.span, *(guess.span for guess in guesses), strict=True)
-        hypotheses[0] = best._replace(measures=best.measures or guesses[0].measures)
+        starts, ends = zip(best.span, *(phrase.span for phrase in phrases), strict=True)
+        hypotheses[0] = best._replace(measures=best.measures or phrases[0].measures)
         span = min(starts), max(ends)
-        return [
-            hypothesis._replace(log_odds=hypothesis.log_odds + shift, span=span)
-            for hypothesis in hypotheses
-        ]
+        return [hypothesis.shifted(shift)._replace(span=span) for hypothesis in hypotheses]

@@ -1,4 +1,4 @@
-"""What speaks for and against an utterance being one recorded phrase."""
+"""Measures what speaks for and against a segment being one recorded phrase."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -45,7 +45,7 @@ PHRASE_CONTEXT = (
 
 
 class TakeStatistics(NamedTuple):
-    """A word's part in the verifier: where its own takes lie, which its evidence is judged by."""
+    """Where a phrase's own takes lie, which a match with it is measured against."""
 
     word: Word
     weights: Frames

@@ -1,4 +1,4 @@
-"""A word's verdict on an utterance, and how corrected clips bend it."""
+"""Scores a match with one recorded phrase, against its takes and any corrected clips."""
 
 import math
 from collections.abc import Sequence

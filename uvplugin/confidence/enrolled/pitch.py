@@ -1,4 +1,4 @@
-"""How the pitch of an utterance departs from that of the takes, in semitones.
+"""Measures how far the pitch of an utterance departs from that of the takes, in semitones.
 
 Some words differ in nothing else. Each measure is a mean over the nearest two takes, so that one
 badly tracked take does no harm.

@@ -1,4 +1,4 @@
-"""The Bayes verifier for recorded phrases. See ``uvplugin.confidence.verifier`` for its form."""
+"""Runs the Bayes verifier for recorded phrases, which has the form of the typed one."""
 
 from pathlib import Path
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""A voice detector for OpenVoiceOS's continuous listening that keeps short words and first sounds.
+"""Detects speech for OpenVoiceOS's continuous listening, keeping short words and first sounds.
 
 The listener starts a recording after 0.3 s of speech. It then runs the chunks before that through
 the detector again, and ends the recording at the first that is silent, losing the rest.

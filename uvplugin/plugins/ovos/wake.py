@@ -1,4 +1,4 @@
-"""The wake-word plugin for OpenVoiceOS's listener."""
+"""Provides the wake-word plugin for OpenVoiceOS's listener."""
 
 from typing import Any
 

@@ -1,1 +1,1 @@
-"""The Wyoming speech-to-text and intent service."""
+"""Serves speech-to-text, wake phrases and intents over Wyoming."""

@@ -1,4 +1,4 @@
-"""One Wyoming connection."""
+"""Handles the server's side of one Wyoming connection."""
 
 import contextlib
 import io

@@ -1,4 +1,4 @@
-"""The wake stage of one Wyoming connection. Its audio may go on for ever."""
+"""Runs the wake stage of one Wyoming connection, whose audio may go on for ever."""
 
 from collections.abc import Sequence
 
