@@ -65,7 +65,7 @@ def test_no_worker_outlives_the_program(tmp_path, stop, status):
 def test_threads_stand_in_where_there_is_no_fork(monkeypatch):
     recognizer = Recognizer(ROOT / "intents")
     monkeypatch.setattr(batch, "sys", types.SimpleNamespace(platform="darwin"))
-    with batch.judging(recognizer, [ROOT / "absent.wav", EXAMPLE]) as (absent, example):
+    with batch.recognizing(recognizer, [ROOT / "absent.wav", EXAMPLE]) as (absent, example):
         assert ("No such file" in str(absent), example.result.accepted) == (True, True)
 
 

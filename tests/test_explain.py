@@ -97,7 +97,7 @@ def test_a_terminal_sees_progress(tmp_path):
     import termios
 
     (tmp_path / "m.tsv").write_text("file\tintent\n" + f"{EXAMPLE}\t\n" * 3)
-    code = "from uvplugin import cli; cli.progress.DELAY_S = 0; cli.main()"
+    code = "from uvplugin import cli; cli.evaluate.DELAY_S = 0; cli.main()"
     ours, theirs = pty.openpty()
     termios.tcsetwinsize(theirs, (24, 80))
     command = [sys.executable, "-c", code, "evaluate", "m.tsv", "--json", *INTENTS]

@@ -12,9 +12,9 @@ import yaml
 from tests.helpers import ROOT, documented, reader, uvplugin
 from uvplugin.config import load_config
 from uvplugin.errors import InputError
+from uvplugin.grammar.assist import stock_english
 from uvplugin.grammar.cache import description
 from uvplugin.grammar.loader import load_intents
-from uvplugin.grammar.stock import stock_english
 from uvplugin.schemas import schemas
 
 CONFIG = re.sub(r"(?m)^# (\w+:|  )", r"\1", (ROOT / "config.yaml").read_text())

@@ -72,7 +72,6 @@ class Contexts:
             if not isinstance(group, str):
                 raise ValueError(_FORM)
             if group not in self._defaults:
-                raise ValueError(
-                    f"unknown group {group!r}; expected {one_of(group, self._defaults)}"
-                )
+                known = one_of(group, self._defaults)
+                raise ValueError(f"unknown group {group!r}; expected {known}")
         return groups

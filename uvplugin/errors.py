@@ -1,11 +1,13 @@
 """The exceptions for problems that a user can fix."""
 
 import contextlib
+import importlib
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
-MAX_MISTAKES = 100
+MAX_ERRORS = 100
 
 
 class InputError(Exception):
@@ -26,6 +28,14 @@ class InputError(Exception):
     @classmethod
     def lacking(cls, what: str, extra: str) -> "InputError":
         return cls(f"{what} needs the {extra} extra: in the checkout, pip install '.[{extra}]'")
+
+
+def import_extra(module: str, what: str, extra: str) -> Any:
+    """Imports an optional dependency, or raises InputError that names the extra with it."""
+    try:
+        return importlib.import_module(module)
+    except ImportError as error:
+        raise InputError.lacking(what, extra) from error
 
 
 class TakeError(InputError):
@@ -58,7 +68,7 @@ class ErrorCollector:
     def add(self, error: InputError) -> None:
         """Raises them once there are more than anyone would read."""
         self._found |= {str(one): one for one in error.each if not self._is_excused(one)}
-        if len(self._found) >= MAX_MISTAKES:
+        if len(self._found) >= MAX_ERRORS:
             self.stop()
 
     @contextlib.contextmanager

@@ -12,13 +12,11 @@ DRAFT = "http://json-schema.org/draft-07/schema#"
 
 def schemas() -> dict[str, str]:
     """The text of each, by its file's name."""
-    return {
-        f"{name}.schema.json": json.dumps(
-            {"$schema": DRAFT, "title": f"uvplugin {name}"} | schema.json_schema, indent=1
-        )
-        + "\n"
-        for name, schema in (("intents", INTENTS_FILE), ("config", CONFIG_FILE))
-    }
+    texts = {}
+    for name, schema in (("intents", INTENTS_FILE), ("config", CONFIG_FILE)):
+        document = {"$schema": DRAFT, "title": f"uvplugin {name}"} | schema.json_schema
+        texts[f"{name}.schema.json"] = json.dumps(document, indent=1) + "\n"
+    return texts
 
 
 if __name__ == "__main__":

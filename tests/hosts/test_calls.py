@@ -301,7 +301,7 @@ def test_doctor_sends_nothing_unless_it_is_asked_for_a_test_call(home, web):
 def sped_up(folder, *args, **options):
     """`listen`, with seconds in place of the minutes that a microphone may be lost for."""
     script = (
-        "from uvplugin.hosts import watch; watch.DEAF_S, watch.HEARTBEAT_S = 2, 0.2\n"
+        "from uvplugin.service import watch; watch.DEAF_S, watch.HEARTBEAT_S = 2, 0.2\n"
         "from uvplugin.__main__ import program; program()"
     )
     return Program(sys.executable, "-c", script, "listen", *args, cwd=folder, **options)

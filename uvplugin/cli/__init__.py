@@ -1,42 +1,19 @@
 """The ``uvplugin`` command."""
 
 import argparse
+import importlib
 import logging
 import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from uvplugin.cli import (
-    check,
-    correct,
-    doctor,
-    enroll,
-    evaluate,
-    explain,
-    init,
-    listen,
-    recognize,
-    serve,
-    studio,
-)
 from uvplugin.cli.arguments import UsageError
 from uvplugin.cli.output import report
 from uvplugin.errors import InputError
 
-COMMANDS = (
-    init,
-    recognize,
-    listen,
-    serve,
-    studio,
-    check,
-    explain,
-    doctor,
-    enroll,
-    correct,
-    evaluate,
-)
+_NAMES = "init recognize listen serve studio check explain doctor enroll correct evaluate"
+COMMANDS = {name: importlib.import_module(f"{__name__}.{name}") for name in _NAMES.split()}
 INTERRUPTED = 130
 
 
@@ -66,8 +43,7 @@ def _parser() -> argparse.ArgumentParser:
         "uvplugin", description="Offline voice commands that are verified before they act."
     )
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
-    for module in COMMANDS:
-        name = module.__name__.rpartition(".")[2]
+    for name, module in COMMANDS.items():
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
         command.set_defaults(run=module.run, parser=command)
         module.add_arguments(command)

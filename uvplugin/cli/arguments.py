@@ -12,7 +12,7 @@ from uvplugin.yaml_schema.node import Node
 
 
 class UsageError(Exception):
-    pass
+    """The arguments do not fit together. The command exits with 2 and its usage."""
 
 
 def config_of(args: argparse.Namespace) -> Config:

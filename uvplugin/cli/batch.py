@@ -18,20 +18,20 @@ from uvplugin.decision.recognition import Check
 from uvplugin.errors import InputError
 from uvplugin.recognizer import Recognizer
 from uvplugin.result import Result
-from uvplugin.util.cores import n_workers
+from uvplugin.util.background import n_workers
 
 
-class Judged(NamedTuple):
+class FileResult(NamedTuple):
     result: Result
     check: Check
     duration_s: float
 
 
-class _Judge(NamedTuple):
+class _Batch(NamedTuple):
     recognizer: Recognizer
     leaving: mmap.mmap  # one byte that forked workers share, and that needs no lock
 
-    def judged(self, file: Path) -> Judged | InputError:
+    def recognize(self, file: Path) -> FileResult | InputError:
         n_samples = 0
 
         def blocks() -> Iterator[Samples]:
@@ -46,20 +46,20 @@ class _Judge(NamedTuple):
             recognition = self.recognizer.recognition(blocks())
         except InputError as error:
             return error
-        return Judged(recognition.result, recognition.check, n_samples / SAMPLE_RATE)
+        return FileResult(recognition.result, recognition.check, n_samples / SAMPLE_RATE)
 
 
 _worker = threading.local()
 
 
 @contextlib.contextmanager
-def judging(
+def recognizing(
     recognizer: Recognizer, files: Sequence[Path]
-) -> Iterator[Iterator[Judged | InputError]]:
+) -> Iterator[Iterator[FileResult | InputError]]:
     """One item for each file. On leaving, the files that are open are given up."""
-    judge = _Judge(recognizer, leaving := mmap.mmap(-1, 1))
+    batch = _Batch(recognizer, leaving := mmap.mmap(-1, 1))
     if (count := min(n_workers(), len(files))) == 1:
-        yield map(judge.judged, files)
+        yield map(batch.recognize, files)
         return
 
     def on_interrupt(*_: object) -> None:
@@ -67,13 +67,13 @@ def judging(
         leaving[0] = 1
         signal.signal(signal.SIGINT, signal.SIG_DFL)
 
-    def outcomes() -> Iterator[Judged | InputError]:
-        for outcome in pool.map(_judged, files):
+    def outcomes() -> Iterator[FileResult | InputError]:
+        for outcome in pool.map(_recognize, files):
             if leaving[0]:
                 raise KeyboardInterrupt
             yield outcome
 
-    pool, usual = _pool(judge, count), signal.signal(signal.SIGINT, on_interrupt)
+    pool, usual = _pool(batch, count), signal.signal(signal.SIGINT, on_interrupt)
     try:
         yield outcomes()
     finally:
@@ -82,16 +82,18 @@ def judging(
         signal.signal(signal.SIGINT, usual)
 
 
-def _pool(judge: _Judge, count: int) -> Executor:
+def _pool(batch: _Batch, count: int) -> Executor:
     """Threads lose a tenth to the interpreter's lock, and a fresh process must load everything."""
     if sys.platform == "linux":
         with contextlib.suppress(OSError):  # a sandbox may have no shared memory for its locks
-            return ProcessPoolExecutor(count, multiprocessing.get_context("fork"), _begin, (judge,))
-    return ThreadPoolExecutor(count, "", _begin, (judge,))
+            return ProcessPoolExecutor(
+                count, multiprocessing.get_context("fork"), _start_worker, (batch,)
+            )
+    return ThreadPoolExecutor(count, "", _start_worker, (batch,))
 
 
-def _begin(judge: _Judge) -> None:
-    _worker.judge = judge
+def _start_worker(batch: _Batch) -> None:
+    _worker.batch = batch
     if parent := multiprocessing.parent_process():
 
         def follow() -> None:
@@ -101,5 +103,5 @@ def _begin(judge: _Judge) -> None:
         threading.Thread(target=follow, daemon=True).start()  # or a killed parent would leave it
 
 
-def _judged(file: Path) -> Judged | InputError:
-    return _worker.judge.judged(file)
+def _recognize(file: Path) -> FileResult | InputError:
+    return _worker.batch.recognize(file)

@@ -5,13 +5,7 @@ import dataclasses
 import json
 from pathlib import Path
 
-from uvplugin.adaptation.corrections import (
-    Correction,
-    checked,
-    read_corrections,
-    remove_leftovers,
-    undo_correction,
-)
+from uvplugin.adaptation import corrections
 from uvplugin.audio.files import file_blocks
 from uvplugin.cli.arguments import UsageError, add_slots, config_of
 from uvplugin.cli.output import describe, report
@@ -37,12 +31,12 @@ def run(args: argparse.Namespace) -> int:
         raise UsageError("expected FILE --was INTENT, FILE --no-command, --list or --undo ID")
     if not is_label and (args.start, args.end) != (None, None):
         raise UsageError("--start and --end need a FILE")
-    remove_leftovers(config.intents)
+    corrections.remove_leftovers(config.intents)
     if args.list:
-        for correction in map(checked, read_corrections(config.intents)):
+        for correction in map(corrections.checked, corrections.read_corrections(config.intents)):
             _print(correction, args.json)
     elif args.undo is not None:
-        _print(undo_correction(config.intents, args.undo), args.json, "undone: ")
+        _print(corrections.undo_correction(config.intents, args.undo), args.json, "undone: ")
     else:
         recognizer = recognizer_for(config)
         correction = recognizer.correct(
@@ -58,7 +52,7 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
-def _print(correction: Correction, as_json: bool, lead: str = "") -> None:
+def _print(correction: corrections.Correction, as_json: bool, lead: str = "") -> None:
     if as_json:
         print(json.dumps(dataclasses.asdict(correction), default=str))
     else:

@@ -2,7 +2,7 @@
 
 import argparse
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from uvplugin.adaptation.corrections import remove_leftovers
@@ -32,13 +32,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--text", help="the phrase, written; each text is a phrase of its own")
     parser.add_argument("--in-list", metavar="LIST", help="enrol INTENT as a value of this list")
     parser.add_argument("--takes", type=int, metavar="N", help="to record; default 3, then 1 more")
-    parser.add_argument(
-        "--pause",
-        type=float,
-        default=PAUSE_S,
-        metavar="S",
-        help=f"ends a take; default {PAUSE_S} s",
-    )
+    pause = f"ends a take; default {PAUSE_S} s"
+    parser.add_argument("--pause", type=float, default=PAUSE_S, metavar="S", help=pause)
     actions = parser.add_mutually_exclusive_group()
     actions.add_argument("--list", action="store_true", help="list the recorded phrases")
     actions.add_argument(
@@ -76,22 +71,20 @@ def _enrol(phrase: Phrase, args: argparse.Namespace, config: Config) -> int:
         n_wanted, takes = len(args.files), _imported(args.files, reader)
     else:
         n_wanted = args.takes or max(1, advice.ADVISED_TAKES - len(phrase.takes))
-        takes = prompted_takes(
-            phrase.text or phrase.name, n_wanted, args.pause, config.microphone, reader
-        )
+        text = phrase.text or phrase.name
+        takes = prompted_takes(text, n_wanted, args.pause, config.microphone, reader)
     added, warnings = [], []
 
-    def warn(message: str) -> None:
-        warnings.append(message)
-        report(message)
+    def warn(messages: Iterable[str]) -> None:
+        for message in messages:
+            warnings.append(message)
+            report(message)
 
     for take in takes:
         added.append((path := phrase.add(take.samples), take))
-        for message in about_take(path, take):
-            warn(message)
+        warn(about_take(path, take))
     if added:
-        for message in after_takes(phrase, dict(added), config.intents, assist, bundle):
-            warn(message)
+        warn(after_takes(phrase, dict(added), config.intents, assist, bundle))
         _summary(phrase, warnings, args.json)
     return 0 if len(added) == n_wanted else 1
 

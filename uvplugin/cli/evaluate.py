@@ -1,17 +1,22 @@
 """Count right, wrong, missed and falsely accepted clips in a manifest."""
 
 import argparse
+import contextlib
 import json
+import sys
+from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import Any
 
 from uvplugin.cli.arguments import UsageError, config_of
-from uvplugin.cli.batch import judging
+from uvplugin.cli.batch import recognizing
 from uvplugin.cli.output import describe, report
-from uvplugin.cli.progress import aside, progress
-from uvplugin.diagnostics.evaluation import Tally, Trial, read_manifest
+from uvplugin.diagnostics.evaluation import Clip, Tally, Trial, read_manifest
 from uvplugin.errors import InputError
 from uvplugin.service.setup import recognizer_for
 from uvplugin.util.storage import write_whole
+
+DELAY_S = 1.0  # before the progress bar shows
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -36,8 +41,9 @@ def run(args: argparse.Namespace) -> int:
         names = ", ".join(sorted(unknown))
         raise InputError(f"{args.manifest}: the intents lack {names}; name its own with --intents")
     tally, trials = Tally(), []
-    with judging(recognizer, [clip.path for clip in clips]) as outcomes:
-        for clip, outcome in zip(progress(clips, "clip"), outcomes, strict=True):
+    progress, aside = _progress(clips)
+    with recognizing(recognizer, [clip.path for clip in clips]) as outcomes:
+        for clip, outcome in zip(progress, outcomes, strict=True):
             if isinstance(outcome, InputError):
                 with aside():
                     report(outcome)
@@ -56,3 +62,12 @@ def run(args: argparse.Namespace) -> int:
         write_whole(args.report, report_page(str(args.manifest), trials, tally, n_unread).encode())
         report(f"the report is {args.report}")
     return 1 if n_unread else 0
+
+
+def _progress(clips: list[Clip]) -> tuple[Iterable[Clip], Callable[[], Any]]:
+    """Returns the clips, with a progress bar on a terminal, and a context for printing past it."""
+    if not sys.stderr.isatty():
+        return clips, contextlib.nullcontext
+    from tqdm import tqdm
+
+    return tqdm(clips, unit="clip", delay=DELAY_S, leave=False), tqdm.external_write_mode

@@ -24,12 +24,9 @@ def run(args: argparse.Namespace) -> int:
     intents = args.intents[0] if args.intents else args.folder / "intents"
     for path in (config, intents):
         if os.path.lexists(path):
-            raise InputError(
-                f"{path}: already there; expected a new folder, so that nothing is lost"
-            )
-    files = {
-        intents / file.name: file.read_bytes() for file in (STARTER / "intents").glob("*.yaml")
-    }
+            cure = "expected a new folder, so that nothing is lost"
+            raise InputError(f"{path}: already there; {cure}")
+    files = {intents / file.name: file.read_bytes() for file in STARTER.glob("intents/*.yaml")}
     line = yaml.safe_dump({"intents": os.path.relpath(intents, config.parent)}).encode()
     files[config] = (STARTER / "config.yaml").read_bytes().replace(b"intents: intents\n", line)
     for path, data in sorted(files.items()):

@@ -14,11 +14,6 @@ def report(problem: object) -> None:
             print(f"uvplugin: {one}", file=sys.stderr, flush=True)
 
 
-def show(result: Result, as_json: bool) -> None:
-    sys.stdout.write(f"{result.to_json() if as_json else describe(result)}\n")
-    sys.stdout.flush()
-
-
 def describe(result: Result) -> str:
     if result.accepted:
         return f"accept {_candidate(result)}"

@@ -5,7 +5,7 @@ import dataclasses
 from pathlib import Path
 
 from uvplugin.cli.arguments import config_of
-from uvplugin.cli.batch import judging
+from uvplugin.cli.batch import recognizing
 from uvplugin.cli.output import describe, report
 from uvplugin.errors import InputError
 from uvplugin.service.setup import recognizer_for
@@ -18,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     config = config_of(args)
     status = 0
-    with judging(recognizer_for(config), list(map(Path, args.files))) as outcomes:
+    with recognizing(recognizer_for(config), list(map(Path, args.files))) as outcomes:
         for file, outcome in zip(args.files, outcomes, strict=True):
             if isinstance(outcome, InputError):
                 report(outcome)

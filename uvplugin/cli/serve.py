@@ -5,7 +5,7 @@ import dataclasses
 
 from uvplugin.cli.arguments import UsageError, config_of
 from uvplugin.cli.output import report
-from uvplugin.config.address import Address
+from uvplugin.config.address import Address, host_and_port
 from uvplugin.config.hosts import WYOMING_URI, WyomingSettings
 from uvplugin.errors import InputError
 
@@ -33,7 +33,6 @@ def run(args: argparse.Namespace) -> int:
             raise UsageError(f"--uri: {error}") from error
     config = dataclasses.replace(config, hosts=dataclasses.replace(config.hosts, wyoming=settings))
     with listening_socket(settings) as listener, running(config, "satellites", args.json) as run:
-        host, port, *_ = listener.getsockname()
-        report(f"serving on tcp://{f'[{host}]' if ':' in host else host}:{port}")
+        report(f"serving on tcp://{host_and_port(*listener.getsockname()[:2])}")
         Server(listener, settings, run.service).run()
     return run.status

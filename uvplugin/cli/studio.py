@@ -9,6 +9,7 @@ import socket
 import sys
 
 from uvplugin.cli.arguments import UsageError, add_input, config_of
+from uvplugin.config.address import host_and_port
 from uvplugin.errors import InputError
 
 PORT = 10380
@@ -30,17 +31,15 @@ def run(args: argparse.Namespace) -> int:
     config = config_of(args)
     if not 0 <= args.port < 65536:
         raise UsageError("expected a --port from 0 to 65535")
-    family, host = (
-        (socket.AF_INET6, f"[{args.host}]") if ":" in args.host else (socket.AF_INET, args.host)
-    )
+    family = socket.AF_INET6 if ":" in args.host else socket.AF_INET
     try:
         listener = socket.create_server((args.host, args.port), family=family)
     except OSError as error:
-        raise InputError.from_os_error(f"{host}:{args.port}", error) from error
+        raise InputError.from_os_error(host_and_port(args.host, args.port), error) from error
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     with listener, contextlib.closing(Studio(config, args.input)) as studio:
         token = secrets.token_urlsafe(24)
-        url = f"http://{host}:{listener.getsockname()[1]}/#{token}"
+        url = f"http://{host_and_port(args.host, listener.getsockname()[1])}/#{token}"
         print(json.dumps({"url": url}) if args.json else f"Open {url}", flush=True)
         waitress.serve(
             make_app(studio, token),

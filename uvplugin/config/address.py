@@ -17,10 +17,8 @@ class Address(NamedTuple):
     @classmethod
     def parse(cls, url: str, example: str) -> "Address":
         """The ValueError does not repeat the URL, which may hold a password."""
-        plain, problem = (
-            urlsplit(example).scheme,
-            f"expected a URL like {example}, with no password",
-        )
+        plain = urlsplit(example).scheme
+        problem = f"expected a URL like {example}, with no password"
         try:
             parts = urlsplit(url)
             port = _PORTS.get(parts.scheme, 0) if parts.port is None else parts.port
@@ -33,3 +31,8 @@ class Address(NamedTuple):
         if re.search(r"[^!-~]", host + parts.path) or not (port or plain == "tcp"):
             raise ValueError(problem)
         return cls(url, host, port, parts.scheme != plain, parts.path.rstrip("/"))
+
+
+def host_and_port(host: str, port: int) -> str:
+    """Joins them as a URL does, with brackets around an IPv6 address."""
+    return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"

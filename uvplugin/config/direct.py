@@ -110,10 +110,8 @@ def _program(node: Node) -> tuple[str, ...]:
     is_program = True
     for word in words:
         if has_placeholder(word) and (re.match(r"-+\{", word) or (is_program and word[0] != "-")):
-            cure = "give the slot as a later argument"
-            raise node.error(
-                f"{word!r} would let speech choose a program, code or an option; {cure}"
-            )
+            danger = "would let speech choose a program, code or an option"
+            raise node.error(f"{word!r} {danger}; give the slot as a later argument")
         if is_program and not re.match(r"-|\w+=", word):
             is_program = bool(_LAUNCHER.fullmatch(Path(word).name.removesuffix(".exe")))
     program = Path(os.path.expanduser(words[0]))  # noqa: PTH111 (it never raises)

@@ -6,15 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from uvplugin.config import direct
 from uvplugin.config.address import Address
-from uvplugin.config.direct import (
-    NOTIFY,
-    RUN,
-    WEBHOOK,
-    NotifySettings,
-    RunSettings,
-    WebhookSettings,
-)
 from uvplugin.config.secrets import SECRET, Secret
 from uvplugin.yaml_schema.node import Node
 from uvplugin.yaml_schema.schema import (
@@ -84,9 +77,9 @@ class Hosts:
     mqtt: MqttSettings | None = None
     home_assistant: HomeAssistantSettings | None = None
     wyoming: WyomingSettings | None = None
-    notify: NotifySettings | None = None
-    webhook: WebhookSettings | None = None
-    run: RunSettings | None = None
+    notify: direct.NotifySettings | None = None
+    webhook: direct.WebhookSettings | None = None
+    run: direct.RunSettings | None = None
 
     @property
     def named_intents(self) -> dict[str, Iterable[str]]:
@@ -175,8 +168,8 @@ _HOSTS = {
     "mqtt": record(_MQTT).then(_mqtt),
     "home_assistant": record(_HOME_ASSISTANT, required=["token"]).then(_home_assistant),
     "wyoming": record(_WYOMING).then(lambda fields: WyomingSettings(**fields)),
-    "notify": NOTIFY.about("People to tell, as Apprise URLs"),
-    "webhook": WEBHOOK,
-    "run": RUN,
+    "notify": direct.NOTIFY.about("People to tell, as Apprise URLs"),
+    "webhook": direct.WEBHOOK,
+    "run": direct.RUN,
 }
 HOSTS = record(_HOSTS, kept=_HOSTS).then(lambda fields: Hosts(**fields))

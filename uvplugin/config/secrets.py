@@ -23,11 +23,10 @@ class Secret:
 
     def read(self) -> str:
         try:
-            text = (
-                self.source.file().read_text("utf-8-sig")
-                if self.is_file
-                else os.environ[self.source.text()]
-            )
+            if self.is_file:
+                text = self.source.file().read_text("utf-8-sig")
+            else:
+                text = os.environ[self.source.text()]
         except KeyError:
             raise self.source.error("this environment variable is not set") from None
         except (OSError, ValueError) as error:

@@ -3,7 +3,7 @@
 import itertools
 
 from uvplugin.decision import hazards
-from uvplugin.decision.hazards import ENTRANCES, Hazard, WordSet, all_words, words_of
+from uvplugin.decision.hazards import ENTRANCES, Hazard, WordSequence, all_words, words_of
 from uvplugin.grammar.command import Command, written
 from uvplugin.grammar.home import Entity
 
@@ -70,7 +70,7 @@ def _heats(command: Command, target: Entity | None) -> bool:
     return _is_about(hazards.OVEN, command, said)
 
 
-def _stops(command: Command, said: WordSet) -> bool:
+def _stops(command: Command, said: WordSequence) -> bool:
     """Whether turning off is all that it does."""
     if hazards.STARTING.intersection(said) and (
         "and" in said or said[0] in hazards.STARTING or said[1:2] == ("on",)
@@ -82,7 +82,7 @@ def _stops(command: Command, said: WordSet) -> bool:
     return bool(hazards.STOPPING & all_words(command.slots.values()).union(said))
 
 
-def _is_about(hazard: Hazard, command: Command, said: WordSet) -> bool:
+def _is_about(hazard: Hazard, command: Command, said: WordSequence) -> bool:
     """What was said outranks the names of its intent and its values."""
     if hazard.named_in(said):
         return True
@@ -97,7 +97,7 @@ def _descriptions(command: Command) -> list[object]:
     return [command.intent.name, *command.slots.values(), *typed]
 
 
-def _said(command: Command, target: Entity | None = None, kind: str = "") -> WordSet:
+def _said(command: Command, target: Entity | None = None, kind: str = "") -> WordSequence:
     """Without skip words, and with ``kind`` in the place of the name of ``target``."""
     home, texts = command.block.scope.home, []
     kept = (word for word in command.words if not word.is_skipped)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from uvplugin.grammar.home import Entity
 
-WordSet = tuple[str, ...]
+WordSequence = tuple[str, ...]
 
 
 def _set(words: str) -> frozenset[str]:
@@ -63,16 +63,8 @@ _COMPOUNDS = {
 }
 # "Range" is a cooker after these, and not in "the temperature range".
 _BEFORE_RANGE = DETERMINERS | _set("on gas electric induction kitchen start preheat")
-_TELLING = (
-    DANGERS
-    | COVERINGS
-    | _FITTINGS
-    | _OVEN_PARTS
-    | VERBS
-    | MENTION_WORDS
-    | PREPOSITIONS
-    | CONJUNCTIONS
-).union(*_COMPOUNDS, ["range"])
+_THINGS = DANGERS | COVERINGS | _FITTINGS | _OVEN_PARTS
+_TELLING = _THINGS.union(VERBS, MENTION_WORDS, PREPOSITIONS, CONJUNCTIONS, *_COMPOUNDS, ["range"])
 
 
 class Hazard(NamedTuple):
@@ -97,9 +89,8 @@ class Hazard(NamedTuple):
 
     def is_called(self, names: Iterable[object]) -> bool:
         """The name of a device may also begin with its kind: "Light Garage"."""
-        return any(
-            self.named_in(name) and name[0] not in self.others for name in map(words_of, names)
-        )
+        split = map(words_of, names)
+        return any(self.named_in(words) and words[0] not in self.others for words in split)
 
 
 ENTRANCE = Hazard(ENTRANCES, COVERINGS)
@@ -133,7 +124,7 @@ def is_telling(text: object) -> bool:
     return not _TELLING.isdisjoint(words_of(text))
 
 
-def words_of(text: object) -> WordSet:
+def words_of(text: object) -> WordSequence:
     """Of a sentence, a template, a slot's value or a name such as "TurnOn"."""
     return _split(("off", "on")[text] if isinstance(text, bool) else str(text))
 
@@ -143,7 +134,7 @@ def all_words(texts: Iterable[object]) -> set[str]:
 
 
 @functools.lru_cache(maxsize=8192)
-def _split(text: str) -> WordSet:
+def _split(text: str) -> WordSequence:
     words: list[str] = []
     for word in map(str.lower, re.findall(r"[A-Z]+(?![a-z])|[A-Za-z][a-z]*|[|\[]", text)):
         if words and (words[-1], word) in _COMPOUNDS:

@@ -32,9 +32,8 @@ def stakes(command: Command) -> Stakes:
     """The highest risk among the entities that it may act on."""
     targets: list[Entity | None] = [*command.targets]
     risk = max((_risk(command, target) for target in targets or [None]), key=RISKS.index)
-    return Stakes(
-        risk, risk == "high" if command.intent.confirm is None else command.intent.confirm
-    )
+    confirm = command.intent.confirm
+    return Stakes(risk, risk == "high" if confirm is None else confirm)
 
 
 def _risk(command: Command, target: Entity | None) -> Risk:

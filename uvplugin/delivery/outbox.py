@@ -6,10 +6,9 @@ from collections.abc import Callable
 from concurrent.futures import Future
 
 from uvplugin.hosts.message import ORDINARY_LIFE_S, Message
-from uvplugin.hosts.recipient import MAX_WAITING, Recipient, UnconfirmedError
+from uvplugin.hosts.recipient import MAX_WAITING, RETRY_S, Recipient, UnconfirmedError
 from uvplugin.util.background import Unfinished, Worker, in_background, is_done
 
-RETRY_S = 0.25
 ORDER_S = 0.5  # how long a command at a slow recipient keeps the next one waiting
 LAST_SEND_S = 5 * ORDINARY_LIFE_S
 
@@ -39,9 +38,9 @@ class Outbox:
         is_slow = self.recipient.is_slow
         self._worker.submit((lambda: is_done(in_background(send), ORDER_S)) if is_slow else send)
 
-    def close(self, patience_s: float = LAST_SEND_S) -> int:
+    def close(self) -> int:
         """Waits for what is on its way, and returns how many commands were not delivered."""
-        if n_left := self._sending.wait(patience_s):
+        if n_left := self._sending.wait(LAST_SEND_S):
             log.error("%s: stopping with %d commands unconfirmed", self.recipient.name, n_left)
         return len(self._lost) + n_left
 

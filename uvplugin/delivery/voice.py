@@ -40,12 +40,8 @@ class Voice:
 
     def _run(self, text: str) -> None:
         with self._speech.during(text):
-            subprocess.run(
-                self._program,
-                input=text.encode(),
-                capture_output=True,
-                check=True,
-                timeout=LONGEST_S,
+            subprocess.check_output(
+                self._program, input=text.encode(), stderr=subprocess.PIPE, timeout=LONGEST_S
             )
 
 

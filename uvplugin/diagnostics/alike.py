@@ -29,9 +29,7 @@ class Alike(NamedTuple):
     @property
     def phones(self) -> tuple[str, str]:
         """Those that differ."""
-        return _differing(
-            *([PHONES[p] for word in c.words for p in word.phones] for c in (self.said, self.heard))
-        )
+        return _differing(_phone_names(self.said), _phone_names(self.heard))
 
 
 def alike(
@@ -47,10 +45,8 @@ def alike(
         spelt = [_words(grammar, path) for path in paths]
         own = spelt.index(words) if words in spelt else 0
         for path, other in zip(paths, spelt, strict=True):
-            key, nats = (
-                frozenset(_differing(spelt[own], other)),
-                max(paths[own].score - path.score, 0),
-            )
+            key = frozenset(_differing(spelt[own], other))
+            nats = max(paths[own].score - path.score, 0)
             is_same = "".join(spelt[own]) == "".join(other)  # "tv" is "t v"
             if is_same or (key in found and found[key].nats <= nats + SAME_NATS):
                 continue
@@ -58,6 +54,10 @@ def alike(
             if said.meaning != heard.meaning and not (said.is_decoy or heard.is_decoy):
                 found[key] = Alike(nats, said, heard)
     return sorted(found.values(), key=lambda pair: pair.nats)
+
+
+def _phone_names(command: Command) -> list[str]:
+    return [PHONES[phone] for word in command.words for phone in word.phones]
 
 
 def _words(grammar: Grammar, path: BestPath) -> Wording:

@@ -33,10 +33,8 @@ def picture(samples: Samples, result: Result, explanation: Explanation, kind: st
     wave.plot(np.arange(len(samples)) / SAMPLE_RATE, samples, color=PLAIN, linewidth=0.4)
     wave.set(ylabel="Waveform")
     mels = log_mel(np.pad(samples, 200)).T
-    extent = (0, length_s, 0, N_MELS)
-    spectrum.imshow(
-        mels, "magma", aspect="auto", origin="lower", extent=extent, vmin=mels.max() - RANGE_NATS
-    )
+    extent, floor = (0, length_s, 0, N_MELS), mels.max() - RANGE_NATS
+    spectrum.imshow(mels, "magma", aspect="auto", origin="lower", extent=extent, vmin=floor)
     spectrum.set(ylabel="Hz", yticks=list(HERTZ.values()), yticklabels=list(HERTZ))
     _words(said, explanation)
     _scores(scores, explanation.phones)
@@ -60,19 +58,9 @@ def _words(axis: Axes, explanation: Explanation) -> None:
 
 def _scores(axis: Axes, phones: list[Stretch]) -> None:
     for at, (text, start_s, end_s, score) in enumerate(phones):
-        top, colour = (
-            max(score or 0, LOWEST_SCORE + 0.3),
-            WEAK if (score or 0) < WEAK_SCORE else GOOD,
-        )
-        axis.bar(
-            start_s,
-            top - LOWEST_SCORE,
-            end_s - start_s,
-            LOWEST_SCORE,
-            align="edge",
-            color=colour,
-            edgecolor="white",
-        )
+        height = max(score or 0, LOWEST_SCORE + 0.3) - LOWEST_SCORE
+        width, colour = end_s - start_s, WEAK if (score or 0) < WEAK_SCORE else GOOD
+        axis.bar(start_s, height, width, LOWEST_SCORE, align="edge", color=colour, ec="white")
         axis.text((start_s + end_s) / 2, 2.2 + at % 2, text, ha="center", fontsize=7, color=colour)
     axis.axhline(0, color=PLAIN, linewidth=0.6, linestyle=":")
     axis.set(ylim=(LOWEST_SCORE, 4.4), ylabel="Phone score\n(0 is usual)", xlabel="Seconds")

@@ -25,12 +25,10 @@ NO_COMMAND, NOT_ACCEPTED = "(no command)", "(not accepted)"
 
 
 def report_page(name: str, trials: Sequence[Trial], tally: Tally, n_unread: int) -> str:
-    pages = jinja2.Environment(
-        loader=jinja2.PackageLoader(__package__, "."),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-    )
+    loader = jinja2.PackageLoader(__package__, ".")
+    pages = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined)
     bad = [trial for trial in trials if trial.is_error]
+    failed_checks = (CHECKS[trial.check] for trial in bad if trial.outcome == "missed")
     return pages.get_template("report.html").render(
         name=name,
         totals=tally.to_dict(),
@@ -38,9 +36,7 @@ def report_page(name: str, trials: Sequence[Trial], tally: Tally, n_unread: int)
         matrix=_matrix(trials),
         confusions=collections.Counter(map(_mixed_up, bad)).most_common(N_CONFUSIONS),
         curve=_curve(trials, tally),
-        checks=collections.Counter(
-            CHECKS[t.check] for t in bad if t.outcome == "missed"
-        ).most_common(),
+        checks=collections.Counter(failed_checks).most_common(),
         worst=list(map(_shown, _worst(bad))),
         n_bad=len(bad),
     )
@@ -56,33 +52,25 @@ def _matrix(trials: Sequence[Trial]) -> dict[str, Any] | None:
     if not 1 < len(rows) <= MAX_MATRIX:
         return None
     columns = [*names, NOT_ACCEPTED]
-    return {
-        "columns": columns,
-        "rows": {
-            said: [
-                (counts[said, got], got == {NO_COMMAND: NOT_ACCEPTED}.get(said, said))
-                for got in columns
-            ]
-            for said in rows
-        },
-    }
+    table = {}
+    for said in rows:
+        right = NOT_ACCEPTED if said == NO_COMMAND else said
+        table[said] = [(counts[said, got], got == right) for got in columns]
+    return {"columns": columns, "rows": table}
 
 
 def _mixed_up(trial: Trial) -> tuple[str, str, str]:
     """What was said and what came first, without the slots that agree."""
     clip, outcome = trial.clip, trial.outcome.replace("_", " ")
+    intent = clip.intent or NO_COMMAND
     if not trial.result.candidates:
-        return clip.intent or NO_COMMAND, "(nothing)", outcome
+        return intent, "(nothing)", outcome
     got = trial.result.candidates[0]
     said, heard = (
         {name: value for name, value in slots.items() if (name, value) not in others.items()}
         for slots, others in ((clip.slots, got.slots), (got.slots, clip.slots))
     )
-    return (
-        describe_command(clip.intent or NO_COMMAND, said),
-        describe_command(got.intent, heard),
-        outcome,
-    )
+    return describe_command(intent, said), describe_command(got.intent, heard), outcome
 
 
 def _curve(trials: Sequence[Trial], tally: Tally) -> str | None:
@@ -103,9 +91,8 @@ def _curve(trials: Sequence[Trial], tally: Tally) -> str | None:
     axis.plot(100 * false, 100 * missed, color="#0072b2", label="At any threshold")
     not_right = 100 * (1 - totals["right"] / totals["commands"])
     axis.plot(100 * now, not_right, "o", color="#d55e00", label="As it is set", clip_on=False)
-    axis.set(
-        xlabel=label, ylabel="Commands not right, %", ylim=(0, min(max(3 * not_right, 10), 100))
-    )
+    axis.set(xlabel=label, ylabel="Commands not right, %")
+    axis.set_ylim(0, min(max(3 * not_right, 10), 100))
     axis.set_xlim(0, min(max(400 * now, 10), 100))
     axis.legend()
     axis.grid(alpha=0.3)

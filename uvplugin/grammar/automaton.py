@@ -126,15 +126,21 @@ def sources_of(states: list[State[Symbol, Output]]) -> list[list[int]]:
     return sources
 
 
+def distances(sources: list[list[int]], ends: Iterable[int]) -> dict[int, int]:
+    """Returns the fewest arcs to one of ``ends``, from each state that can reach one."""
+    found = dict.fromkeys(ends, 0)
+    for at in (order := list(found)):  # grows as it is read
+        for source in sources[at]:
+            if source not in found:
+                found[source] = found[at] + 1
+                order.append(source)
+    return found
+
+
 def minimised(states: list[State[Symbol, Output]]) -> list[State[Symbol, Output]]:
     """Without dead ends, and with one copy of each ending that has no loop. It starts at 0."""
     sources = sources_of(states)
-    alive = {at for at, state in enumerate(states) if state.outcomes}
-    todo = list(alive)
-    while todo:
-        new = set(sources[todo.pop()]) - alive
-        alive |= new
-        todo += new
+    alive = distances(sources, (at for at, state in enumerate(states) if state.outcomes))
     arcs = [{s: target for s, target in state.arcs.items() if target in alive} for state in states]
 
     # From the ends backwards, so that a state's targets have been merged before it is compared.

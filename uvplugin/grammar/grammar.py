@@ -71,9 +71,8 @@ class Grammar:
         recordings = list(dict.fromkeys([*self.recordings, *other.recordings]))
         columns, labels = other.graph.columns.copy(), other.graph.labels
         marks = FIRST_RECORDING + np.array(list(map(recordings.index, other.recordings)), np.int32)
-        columns[columns >= FIRST_RECORDING] = marks[
-            columns[columns >= FIRST_RECORDING] - FIRST_RECORDING
-        ]
+        is_recording = columns >= FIRST_RECORDING
+        columns[is_recording] = marks[columns[is_recording] - FIRST_RECORDING]
         moved = dataclasses.replace(
             other.graph,
             columns=columns,

@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 from hassil.expression import TextChunk
 
 from uvplugin.errors import ErrorCollector, InputError
+from uvplugin.grammar.assist import add_home_lists, stock_english
 from uvplugin.grammar.faults import find_faults
 from uvplugin.grammar.files import intents_files
 from uvplugin.grammar.home import Home, name_key
-from uvplugin.grammar.home_lists import add_home_lists
 from uvplugin.grammar.intents import (
     ANSWERS,
     CALL_INTENT,
@@ -31,7 +31,6 @@ from uvplugin.grammar.lists import read_list
 from uvplugin.grammar.recordings import read_recording
 from uvplugin.grammar.references import unserved, written_tokens
 from uvplugin.grammar.schema import INTENTS_FILE
-from uvplugin.grammar.stock import stock_english
 from uvplugin.lexicon.normalize import written_key
 from uvplugin.yaml_schema.node import Node, one_of
 from uvplugin.yaml_schema.parse import parse_yaml, yaml_bytes
@@ -132,9 +131,8 @@ class _Reader:
         for name in ANSWERS:
             intent_set.intents.pop(name, None)
         for intent in intent_set.intents.values():
-            if intent.call or (
-                intent.name == CALL_INTENT and False not in (intent.call, intent.urgent)
-            ):
+            is_implied = intent.name == CALL_INTENT and False not in (intent.call, intent.urgent)
+            if intent.call or is_implied:
                 intent.call = intent.urgent = True
             if intent.name in ENDS_OF_CALL:
                 intent.confirm = True
@@ -146,7 +144,9 @@ class _Reader:
         find_faults(intent_set, self._errors)
         self._errors.stop()
         if self._risks:
-            known = set(map(name_key, _slot_values(intent_set)))
+            values = [value for block in intent_set.blocks for value in block.slots.values()]
+            values += (value.out for _, value in intent_set.list_values())
+            known = set(map(name_key, values))
             said = set(map(name_key, written_tokens(intent_set)))
             intent_set.notes += (
                 f"{node.place}: the risk of {name!r} has no effect; no value or entity is called so"
@@ -211,9 +211,8 @@ class _Reader:
         elif "text" in fields:
             raise fields.nodes["text"].error("expected 'text' only beside 'recordings'")
         elif not ("sentences" in fields and fields.nodes["sentences"].sequence()):
-            raise fields.node.lacks(
-                "expected at least one sentence under 'sentences', or 'recordings'"
-            )
+            wanted = "expected at least one sentence under 'sentences', or 'recordings'"
+            raise fields.node.lacks(wanted)
         required, excluded, fixed = (
             dict(fields.get(key) or {}) for key in ("requires_context", "excludes_context", "slots")
         )
@@ -246,9 +245,3 @@ def _entries(fields: Mapping[str, Any], key: str) -> list[tuple[str, Any, Node]]
     """The usable ones of a section, each with its name and its place."""
     section: Any = fields.get(key) or {}
     return [(name, v, section.nodes[name]) for name, v in section.items() if v is not None]
-
-
-def _slot_values(intent_set: IntentSet) -> Iterable[object]:
-    for block in intent_set.blocks:
-        yield from block.slots.values()
-    yield from (value.out for _, value in intent_set.list_values())

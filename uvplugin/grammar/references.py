@@ -61,9 +61,8 @@ def unserved(intent_set: IntentSet, stock: bool) -> list[str]:
             for name, values in references([sentence], block.scope)[1].items():
                 if isinstance(values, Wildcard) or not (values or stock):
                     why = "a wildcard" if values else "which is empty"
-                    said = f"{block.intent.name} {sentence.source.text()!r}"
-                    lines.append(
-                        f"{sentence.source.place}: {said} is not heard with {{{name}}}, {why}"
-                    )
+                    source = sentence.source
+                    said = f"{block.intent.name} {source.text()!r}"
+                    lines.append(f"{source.place}: {said} is not heard with {{{name}}}, {why}")
                     break
     return lines

@@ -7,7 +7,6 @@ from uvplugin.yaml_schema.schema import (
     ANYTHING,
     FLAG,
     NUMBER,
-    SCALAR,
     TEXT,
     choice,
     leaf,
@@ -27,7 +26,7 @@ WRITTEN = leaf(_written)  # text, kept with its place
 TAKES = list_of(WRITTEN, "an audio file, or a folder of them").about(
     "Three to five takes of one phrase: files or a folder, relative to this file"
 )
-TEMPLATE = leaf(read_template, SCALAR)
+TEMPLATE = leaf(read_template)
 
 _RISK = choice(RISKS).about("How much a false accept would cost")
 _VALUES = map_of(ANYTHING)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from uvplugin.grammar import templates
-from uvplugin.grammar.automaton import State, minimised, sources_of
+from uvplugin.grammar.automaton import State, distances, minimised, sources_of
 from uvplugin.grammar.intents import Block, NumberRange, Recording
 from uvplugin.grammar.templates import DECOY, Slot, Value, Words
 from uvplugin.lexicon.lexicon import Lexicon
@@ -39,11 +39,8 @@ class Wordings:
             if not steps_left[at] and (not arcs or rng.random() < 0.6):
                 return tuple(words)
             symbol, at = rng.choice(arcs)
-            words += (
-                rng.choice(list(self.values(symbol).values()))
-                if isinstance(symbol, Slot)
-                else [symbol]
-            )
+            is_slot = isinstance(symbol, Slot)
+            words += rng.choice(list(self.values(symbol).values())) if is_slot else [symbol]
 
     def covering(self) -> Iterator[Wording]:
         """A sentence through each word of each template, and one for each value of each list."""
@@ -79,22 +76,15 @@ class Wordings:
                 return bool(self.values(symbol))
             return not isinstance(symbol, Recording)
 
+        def typed(state: State[Any, Any]) -> State[Any, Any]:
+            arcs = {symbol: to for symbol, to in state.arcs.items() if is_typed(symbol)}
+            outcomes = (one for one in state.outcomes if isinstance(one, Block | Value))
+            return State(arcs, [one for one in outcomes if one is not DECOY])
+
         states = words.determinised()
         if any(isinstance(symbol, Slot) for state in states for symbol in state.arcs):
             states = minimised(states)  # so that a slot that leads nowhere is never expanded
-        return minimised(
-            [
-                State(
-                    {symbol: to for symbol, to in state.arcs.items() if is_typed(symbol)},
-                    [
-                        one
-                        for one in state.outcomes
-                        if isinstance(one, Block | Value) and one is not DECOY
-                    ],
-                )
-                for state in states
-            ]
-        )
+        return minimised(list(map(typed, states)))
 
     def _said(self, symbol: str | Slot) -> Wording:
         return next(iter(self.values(symbol).values())) if isinstance(symbol, Slot) else (symbol,)
@@ -110,14 +100,9 @@ class Wordings:
 
     def _count_steps_left(self, intent: str | None) -> dict[int, int]:
         """From each state that can reach the end of a sentence of this intent, or of any."""
-        left = {
-            at: 0
+        ends = (
+            at
             for at, state in enumerate(self.states)
             if any(intent in (None, block.intent.name) for block in state.outcomes)
-        }
-        for at in (order := list(left)):
-            for source in self._sources[at]:
-                if source not in left:
-                    left[source] = left[at] + 1
-                    order.append(source)
-        return left
+        )
+        return distances(self._sources, ends)

@@ -1,6 +1,7 @@
 """What every hub offers, and the connection that each keeps alive."""
 
 import abc
+import contextlib
 import logging
 import ssl
 import threading
@@ -11,13 +12,14 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from uvplugin.dialogue.host_speech import HostSpeech
 from uvplugin.errors import InputError
-from uvplugin.hosts.recipient import Recipient
-from uvplugin.util.health import Health
+from uvplugin.hosts.recipient import REFUSED_S, Recipient
+from uvplugin.util.health import OFFLINE, Health
 
 if TYPE_CHECKING:
     from uvplugin.service.reloading import ReloadingRecognizer
 
 TIMEOUT_S = 2.0
+POLL_S = 0.25  # how long a blocked loop takes to notice that it should stop
 RECONNECT_S = 0.5
 HEALTH_EVERY_S = 60.0
 
@@ -49,11 +51,11 @@ class Host(Recipient):
 
     @abc.abstractmethod
     def _session(self) -> None:
-        """Connects, calls ``_connected``, and serves until ``_closing`` or an error."""
+        """Connects, and calls ``_serve``. An error ends the session, and a new one follows."""
 
-    def start(self, host_context: HostContext) -> None:
-        self._host_context = host_context
-        host_context.health.watch(self._show_health_soon)
+    def start(self, context: HostContext) -> None:
+        self._context, self._speech, self._health = context, context.speech, context.health
+        context.health.watch(self._show_health_soon)
         self._thread.start()
 
     def wait_for_first_try(self) -> None:
@@ -63,46 +65,46 @@ class Host(Recipient):
         self._closing.set()
         self._thread.join(TIMEOUT_S)
 
-    def _connected(self) -> None:
-        self._host_context.health.set(self.name, None)
+    def _serve(self, poll: Callable[[], None], show: Callable[[dict[str, Any]], object]) -> None:
+        """Polls until ``close``. Shows the health after a change, every minute, and at the end."""
+        self._health.set(self.name, None)
         self._show_health_soon()
         self._tried.set()
+        while not self._closing.is_set():
+            if self._context.shows_health and time.monotonic() >= self._health_due:
+                self._health_due = time.monotonic() + HEALTH_EVERY_S
+                show(self._health.report)
+            poll()
+        if self._context.shows_health:
+            with contextlib.suppress(OSError):
+                show(OFFLINE)
 
     def _show_health_soon(self) -> None:
         self._health_due = 0.0
 
-    def _health_to_show(self) -> dict[str, Any] | None:
-        """After a change, and now and then."""
-        if time.monotonic() < self._health_due or not self._host_context.shows_health:
-            return None
-        self._health_due = time.monotonic() + HEALTH_EVERY_S
-        return self._host_context.health.report
-
     def _switch(self, request: Any) -> None:
         try:
-            self._host_context.recognizer.contexts.apply(request)
+            self._context.recognizer.contexts.apply(request)
         except ValueError as error:
             log.warning("%s: context not switched: %s", self.name, error)
 
     def _acknowledge(self, request: Any) -> None:
         """It may name one call by its id."""
         name = request.get("id") if isinstance(request, dict) else None
-        self._host_context.acknowledge(str(name) if name else None, self.name)
+        self._context.acknowledge(str(name) if name else None, self.name)
 
     def _run(self) -> None:
         while not self._closing.is_set():
             pause_s = RECONNECT_S
             try:
                 self._session()
-            except PermissionError as error:  # hosts ban an address that keeps on trying
-                pause_s = HEALTH_EVERY_S
-                self._host_context.health.set(self.name, str(error))
+            except PermissionError as error:
+                pause_s = REFUSED_S
+                self._health.set(self.name, str(error))
             except OSError as error:
-                self._host_context.health.set(
-                    self.name, f"not connected ({error.strerror or error})"
-                )
+                self._health.set(self.name, f"not connected ({error.strerror or error})")
             except Exception as error:  # a message that we did not foresee must not be the end
-                self._host_context.health.set(self.name, f"not connected ({error!r})")
+                self._health.set(self.name, f"not connected ({error!r})")
             self._tried.set()
             self._closing.wait(pause_s)
 

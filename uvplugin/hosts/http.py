@@ -13,6 +13,8 @@ from uvplugin.config.address import Address
 from uvplugin.hosts.host import TIMEOUT_S
 from uvplugin.hosts.recipient import UnconfirmedError
 
+REPLY_S = 10.0
+
 
 @contextlib.contextmanager
 def connected(

@@ -8,18 +8,10 @@ import time
 from collections.abc import Iterator
 from typing import Any
 
-from uvplugin.config.address import Address
-from uvplugin.errors import InputError
+from uvplugin.config.address import Address, host_and_port
 from uvplugin.hosts.host import TIMEOUT_S
 
 QUIET_S = 20.0  # after so long without a frame, the other end is asked for one
-
-
-def require_websocket(what: str, extra: str) -> None:
-    try:
-        import websocket  # noqa: F401
-    except ImportError as error:
-        raise InputError.lacking(what, extra) from error
 
 
 class JsonSocket:
@@ -27,15 +19,14 @@ class JsonSocket:
         import websocket
 
         self._websocket = websocket
-        host = f"[{address.host}]" if ":" in address.host else address.host
         # Our own connection: no proxy from the environment, and no redirect, sees the traffic.
         plain = socket.create_connection((address.host, address.port), TIMEOUT_S)
         plain.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
         if address.is_tls:
-            plain = (tls or ssl.create_default_context()).wrap_socket(
-                plain, server_hostname=address.host
-            )
-        url = f"{'wss' if address.is_tls else 'ws'}://{host}:{address.port}{address.path}{path}"
+            tls = tls or ssl.create_default_context()
+            plain = tls.wrap_socket(plain, server_hostname=address.host)
+        server = host_and_port(address.host, address.port)
+        url = f"{'wss' if address.is_tls else 'ws'}://{server}{address.path}{path}"
         with self._errors():
             self._socket = websocket.create_connection(
                 url, TIMEOUT_S, socket=plain, redirect_limit=0, skip_utf8_validation=True

@@ -12,17 +12,17 @@ from typing import Any
 
 from uvplugin.config.hosts import MqttSettings
 from uvplugin.dialogue.host_speech import REPORTED_SLACK_S, speaking_s
-from uvplugin.errors import InputError
+from uvplugin.errors import import_extra
 from uvplugin.hosts import hermes
-from uvplugin.hosts.host import TIMEOUT_S, Host, tls_context
+from uvplugin.hosts.host import POLL_S, TIMEOUT_S, Host, tls_context
 from uvplugin.hosts.message import Message
 from uvplugin.hosts.recipient import UnconfirmedError
 from uvplugin.util.health import OFFLINE
 
 KEEPALIVE_S = 15
-POLL_S = 0.25
 # MQTT 5's reason codes, to which the library also maps the refusals of 3.1.1.
 NO_SUBSCRIBERS, UNSUPPORTED_VERSION, LOGIN_REFUSALS = 0x10, 0x84, (0x86, 0x87, 0x8A, 0x8C)
+NO_RECEIPT = "the broker speaks only MQTT 3.1.1, which does not show whether anything subscribes"
 
 
 class _Connection:
@@ -40,14 +40,14 @@ class _Connection:
         client.on_disconnect = self._on_disconnect
 
     def await_reply(self) -> Any:
-        try:
-            reply = self._replies.get(timeout=TIMEOUT_S)
-        except queue.Empty:
-            self._abort()
-            raise TimeoutError("the broker does not answer") from None
+        reply = self._next(self._replies)
         if reply is None and self.lost.is_set():
             raise ConnectionAbortedError("the connection was closed")
         return reply
+
+    def poll(self) -> None:
+        if self.lost.wait(POLL_S):
+            raise ConnectionError("the connection was closed")
 
     def round_trip(self) -> None:
         """Returns once the broker has read all that was sent. No subscriber sees it."""
@@ -60,17 +60,13 @@ class _Connection:
     def publish_with_receipt(self, topic: str, payload: str) -> Any:
         """With QoS 1. Returns the broker's reason code."""
         with self._publishing:
-            self.client.on_publish = lambda _c, _d, mid, reason, _p: self._receipts.put(
-                (mid, reason)
-            )
+            receipts = self._receipts
+            self.client.on_publish = lambda _c, _d, mid, reason, _p: receipts.put((mid, reason))
             try:
                 sent = self.client.publish(topic, payload, 1)
-                while (receipt := self._receipts.get(timeout=TIMEOUT_S))[0] != sent.mid:
+                while (receipt := self._next(receipts))[0] != sent.mid:
                     pass
                 return receipt[1]
-            except queue.Empty:
-                self._abort()
-                raise TimeoutError("the broker does not answer") from None
             finally:
                 self.client.on_publish = None
 
@@ -78,13 +74,15 @@ class _Connection:
         self.lost.set()
         self._replies.put(None)
 
-    def _abort(self) -> None:
-        """What the system has not sent yet must never be sent."""
-        self.lost.set()
-        with contextlib.suppress(OSError, AttributeError):
-            self.client.socket().setsockopt(
-                socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0)
-            )
+    def _next(self, replies: queue.Queue[Any]) -> Any:
+        try:
+            return replies.get(timeout=TIMEOUT_S)
+        except queue.Empty:
+            self.lost.set()
+            no_linger = struct.pack("ii", 1, 0)  # what is still unsent must never be sent
+            with contextlib.suppress(OSError, AttributeError):
+                self.client.socket().setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, no_linger)
+            raise TimeoutError("the broker does not answer") from None
 
 
 class MqttHost(Host):
@@ -92,11 +90,7 @@ class MqttHost(Host):
 
     def __init__(self, settings: MqttSettings) -> None:
         super().__init__()
-        try:
-            from paho.mqtt import client
-        except ImportError as error:
-            raise InputError.lacking("hosts.mqtt", "mqtt") from error
-        self._paho: Any = client
+        self._paho = import_extra("paho.mqtt.client", "hosts.mqtt", "mqtt")
         self._settings = settings
         self._password = settings.password and settings.password.read()
         self._tls = None
@@ -107,19 +101,12 @@ class MqttHost(Host):
         self._context_topic = f"uvplugin/{settings.site_id}/context"
         self._acknowledge_topic = f"uvplugin/{settings.site_id}/acknowledge"
         self._connection: _Connection | None = None
-        self._is_version_5 = True
         self._reports_ends = False
         self.can_speak = settings.questions
 
     def check(self) -> str:
         with self._connect(with_will=False):
             return f"the broker lets us in{', over TLS' * bool(self._tls)}"
-
-    @property
-    def unproven(self) -> str | None:
-        if self._is_version_5:
-            return None
-        return "the broker speaks only MQTT 3.1.1, which does not show whether anything subscribes"
 
     def send(self, message: Message) -> None:
         topic = hermes.intent_topic(message.intent)
@@ -154,21 +141,17 @@ class MqttHost(Host):
         with contextlib.ExitStack() as stack:
             try:
                 connection = stack.enter_context(self._connect_as(self._paho.MQTTv5, with_will))
-                self._is_version_5 = True
+                self.unproven = None
             except ConnectionAbortedError:
                 connection = stack.enter_context(self._connect_as(self._paho.MQTTv311, with_will))
-                self._is_version_5 = False
+                self.unproven = NO_RECEIPT
             yield connection
 
     @contextlib.contextmanager
     def _connect_as(self, version: Any, with_will: bool) -> Iterator[_Connection]:
         paho, settings = self._paho, self._settings
-        client = paho.Client(
-            paho.CallbackAPIVersion.VERSION2,
-            self._client_id,
-            protocol=version,
-            reconnect_on_failure=False,
-        )
+        api = paho.CallbackAPIVersion.VERSION2
+        client = paho.Client(api, self._client_id, protocol=version, reconnect_on_failure=False)
         client.connect_timeout = TIMEOUT_S
         connection = _Connection(client)
         if settings.username:
@@ -192,21 +175,17 @@ class MqttHost(Host):
             client.loop_stop()
 
     def _session(self) -> None:
-        with self._connect(with_will=self._host_context.shows_health) as connection:
+        with self._connect(with_will=self._context.shows_health) as connection:
             client = connection.client
             client.on_message = lambda _client, _data, message: self._on_message(message)
             topics = (self._context_topic, self._acknowledge_topic, *hermes.SPEECH_TOPICS)
             client.subscribe([(topic, 0) for topic in topics])
             connection.round_trip()
             self._connection = connection
-            self._connected()
-            while not self._closing.is_set():
-                if report := self._health_to_show():
-                    client.publish(self._health_topic, json.dumps(report), 1, retain=True)
-                if connection.lost.wait(POLL_S):
-                    raise ConnectionError("the connection was closed")
-            if self._host_context.shows_health:
-                client.publish(self._health_topic, json.dumps(OFFLINE), 1, retain=True)
+            self._serve(
+                connection.poll,
+                lambda state: client.publish(self._health_topic, json.dumps(state), 1, retain=True),
+            )
             connection.round_trip()
 
     def _on_message(self, message: Any) -> None:
@@ -226,7 +205,7 @@ class MqttHost(Host):
     def _track_speech(self, topic: str, data: dict[str, Any]) -> None:
         """Another site's speech may be heard here too, but hides only its own words."""
         is_here = data.get("siteId", "default") == self._settings.site_id
-        speech, key = self._host_context.speech, (self, str(data.get("id")), is_here)
+        speech, key = self._speech, (self, str(data.get("id")), is_here)
         if topic == hermes.SAY:
             length_s = speaking_s(text := str(data.get("text", "")))
             speech.expect(key, text, self._reports_ends)

@@ -5,6 +5,8 @@ import abc
 from uvplugin.hosts.message import Message, Notice
 
 MAX_WAITING = 100
+RETRY_S = 0.25  # the shortest pause between two tries
+REFUSED_S = 60.0  # the pause after a refused login, as servers ban an address that keeps trying
 
 
 class UnconfirmedError(OSError):
@@ -19,6 +21,7 @@ class Recipient(abc.ABC):
     is_second_contact = False  # it gets only the calls that nobody has acknowledged
     is_slow = False  # it may take long over a command, so the next one does not wait for it
     longest_pause_s = 2.0  # between tries at a call
+    unproven: str | None = None  # what its receipt for a call does not show; known after ``check``
 
     @abc.abstractmethod
     def check(self) -> str:
@@ -36,8 +39,3 @@ class Recipient(abc.ABC):
 
     def tell(self, notice: Notice) -> None:
         raise TypeError(f"{self.name} is no contact")
-
-    @property
-    def unproven(self) -> str | None:
-        """What its receipt for a call does not show. Known after ``check``."""
-        return None

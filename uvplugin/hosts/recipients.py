@@ -25,9 +25,8 @@ def recipient_makers(config: Config) -> dict[str, Callable[[], Recipient]]:
         for number, url in enumerate(notify.urls, 1):
             name = f"notify {number}"
             makers[name] = functools.partial(Contact, name, url, notify.intents)
-    for number, url in enumerate(
-        config.acknowledge.second_contact if config.acknowledge else (), 1
-    ):
-        name = f"second contact {number}"
-        makers[name] = functools.partial(Contact, name, url, is_second=True)
+    if acknowledge := config.acknowledge:
+        for number, url in enumerate(acknowledge.second_contact, 1):
+            name = f"second contact {number}"
+            makers[name] = functools.partial(Contact, name, url, is_second=True)
     return makers

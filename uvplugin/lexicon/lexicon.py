@@ -7,16 +7,10 @@ from collections.abc import Iterable, Mapping
 
 from uvplugin.acoustic.phones import PHONE_IDS, PHONES, Pronunciation
 from uvplugin.errors import ErrorCollector
+from uvplugin.lexicon import normalize
 from uvplugin.lexicon.dictionary import Dictionary
 from uvplugin.lexicon.g2p import G2P
-from uvplugin.lexicon.normalize import (
-    MAX_FORMS,
-    UnspeakableError,
-    Wording,
-    plain,
-    spoken_forms,
-    written_key,
-)
+from uvplugin.lexicon.normalize import MAX_FORMS, UnspeakableError, Wording, plain, written_key
 from uvplugin.yaml_schema.node import Node
 
 SUFFIX_S = "'s"  # what follows the slot in "{name}'s" or "{name}s"
@@ -25,7 +19,7 @@ _ENDINGS = dict.fromkeys(("P", "T", "K", "F", "TH"), "S") | dict.fromkeys(
 )
 
 _dictionary = functools.cache(Dictionary)
-_speller = functools.cache(G2P)
+_g2p = functools.cache(G2P)
 
 
 class Lexicon:
@@ -82,7 +76,8 @@ class Lexicon:
         return [phone for word in words for phone in self.pronunciations(word)[0]]
 
     def _forms(self, token: str) -> list[Wording]:
-        return [(key,)] if (key := written_key(token)) in self._overrides else spoken_forms(token)
+        key = written_key(token)
+        return [(key,)] if key in self._overrides else normalize.spoken_forms(token)
 
     def _reading(self, node: Node) -> list[Pronunciation]:
         text = node.text().strip()
@@ -92,7 +87,7 @@ class Lexicon:
                 raise node.expected(f"phones between slashes, from: {' '.join(PHONES[1:])}")
             return [_phones(names)]
         try:
-            words = [word for token in text.split() for word in spoken_forms(token)[0]]
+            words = [word for token in text.split() for word in normalize.spoken_forms(token)[0]]
         except UnspeakableError:
             words = []
         if not words:
@@ -118,7 +113,7 @@ def _phones(names: str) -> Pronunciation:
 
 @functools.lru_cache(maxsize=8192)
 def _guess(word: str) -> tuple[Pronunciation, ...]:
-    if re.search("[aeiouy]", word) and (guesses := _speller().guess(word)):
+    if re.search("[aeiouy]", word) and (guesses := _g2p().guess(word)):
         return guesses
     # A letter's name is its last entry: "a" is first of all the article.
     names = [_dictionary().lookup(letter)[-1] for letter in word if letter != "'"]

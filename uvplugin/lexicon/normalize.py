@@ -38,32 +38,12 @@ _PIECES = re.compile(
     r"|(?P<symbol>[%&+@°#=\u00d7])"
     r"|(?P<foreign>[^\W_])"
 )
-# Letters that are not an accent on another.
-_LATIN = str.maketrans(
-    {
-        "ß": "ss",
-        "ø": "o",
-        "Ø": "O",
-        "æ": "ae",
-        "Æ": "Ae",
-        "œ": "oe",
-        "ł": "l",
-        "Ł": "L",
-        "đ": "d",
-        "Đ": "D",
-        "ð": "th",
-        "þ": "th",
-        "Þ": "Th",
-        "\u0131": "i",
-        "\u2019": "'",
-        "\u2212": "-",
-        "½": ".5",
-        "¼": ".25",
-        "¾": ".75",
-        "™": "",
-        "\u2139": "",
-    }
-)
+# These characters do not decompose into a Latin letter and an accent. The last two are dropped.
+_LATIN: dict[int, int | str | None] = {
+    **str.maketrans({"ß": "ss", "æ": "ae", "Æ": "Ae", "œ": "oe", "ð": "th", "þ": "th", "Þ": "Th"}),
+    **str.maketrans({"½": ".5", "¼": ".25", "¾": ".75"}),
+    **str.maketrans("øØłŁđĐ\u0131\u2019\u2212", "oOlLdDi'-", "™\u2139"),
+}
 
 
 class UnspeakableError(ValueError):
@@ -85,9 +65,8 @@ def plain(token: str) -> str:
 
 def unsaid(token: str) -> str:
     """The emoji and other signs that ``spoken_forms`` passes over, punctuation apart."""
-    return "".join(
-        c for c in _PIECES.sub("", plain(token)) if unicodedata.category(c) in {"So", "Sc"}
-    )
+    rest = _PIECES.sub("", plain(token))
+    return "".join(sign for sign in rest if unicodedata.category(sign) in {"So", "Sc"})
 
 
 @functools.lru_cache(maxsize=8192)

@@ -34,6 +34,4 @@ def variants(word: str, readings: tuple[Pronunciation, ...]) -> list[Pronunciati
         if spelling.search(word)
         for text in texts
     )
-    return [
-        phones for phones in dict.fromkeys(changed) if len(phones) > 1 and phones not in readings
-    ]
+    return [one for one in dict.fromkeys(changed) if len(one) > 1 and one not in readings]

@@ -32,11 +32,8 @@ class Graph:
 def either(first: Graph, second: Graph) -> Graph:
     """The paths of both. Columns and labels keep their numbers."""
     shift = 1 + len(first.columns)
-    firsts = [
-        np.array([0]),
-        first.first_successor[:-1] + 2,
-        second.first_successor + 2 + len(first.successors),
-    ]
+    n_before = 2 + len(first.successors)  # the new start has two successors
+    firsts = [np.array([0]), first.first_successor[:-1] + 2, second.first_successor + n_before]
     successors = [np.array([1, shift]), first.successors + 1, second.successors + shift]
     return Graph(
         np.concatenate([np.array([SILENT], np.int32), first.columns, second.columns]),

@@ -28,9 +28,7 @@ class BestPath:
 
 @dataclass(frozen=True)
 class NBest:
-    paths: list[
-        BestPath
-    ]  # distinct meanings by falling pooled score; none if no final state is met
+    paths: list[BestPath]  # distinct meanings by falling pooled score; empty if none is finished
     best_unfinished: float  # the best score at the last frame, final or not
 
 

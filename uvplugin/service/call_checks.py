@@ -34,18 +34,13 @@ def routes(config: Config, intents: Collection[Intent], working: Sequence[Recipi
         if takers:
             yield "ok", f"{name} goes to {', '.join(one.name for one in takers)}"
         elif config.hosts.wyoming:
-            yield (
-                "note",
-                f"{name} goes only to the Assist pipeline that heard it, which is unproven",
-            )
+            where = "the Assist pipeline that heard it"
+            yield "note", f"{name} goes only to {where}, which is unproven"
         else:
             yield "problem", f"{name}: {NOWHERE}"
         for one in takers:
-            if one.unproven:
-                yield (
-                    "note",
-                    f"{one.name}: delivery is unproven, as {one.unproven}; try --test-call",
-                )
+            if why := one.unproven:
+                yield "note", f"{one.name}: delivery is unproven, as {why}; try --test-call"
         if takers and not any(one.is_contact for one in takers):
             yield "note", "without hosts.notify, nobody is told of a late call or a dead microphone"
     if names and not (config.area or config.hosts.wyoming):

@@ -112,11 +112,8 @@ class LastGood:
         attempt: Callable[[Versions], Engine | InputError],
     ) -> Path:
         """An error may show in one file and come from a change to another."""
-        changed = [
-            p
-            for p in versions | self._good
-            if versions.get(p) != self._good.get(p) and p not in blamed
-        ]
+        unblamed = (path for path in versions | self._good if path not in blamed)
+        changed = [path for path in unblamed if versions.get(path) != self._good.get(path)]
         if error.path in changed:
             return error.path
         for path in changed:

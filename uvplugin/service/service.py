@@ -16,8 +16,7 @@ from uvplugin.hosts.recipients import NOWHERE, recipient_makers
 from uvplugin.service.conversation import Conversation, Origin
 from uvplugin.service.reloading import ReloadingRecognizer
 from uvplugin.service.setup import assist_for
-from uvplugin.service.systemd import Supervisor
-from uvplugin.service.watch import Heartbeat, MicrophoneWatch
+from uvplugin.service.watch import Heartbeat, MicrophoneWatch, Supervisor
 from uvplugin.util.health import Health
 
 # Where the audio comes from. A recording cannot hold the hosts' speech, and a test has no audio.
@@ -42,25 +41,17 @@ class Service:
         self.speech = HostSpeech(is_audible=source != "satellites")
         self._hosts_speech = HostSpeech() if source == "recording" else self.speech
         self.stopping = threading.Event()
+        assist = assist_for(config)
         self.recognizer = ReloadingRecognizer(
-            config.intents,
-            config.model,
-            self.health,
-            config.area,
-            assist_for(config),
-            config.settings,
+            config.intents, config.model, self.health, config.area, assist, config.settings
         )
-        self._output = output if not recipients and source != "satellites" else None
+        is_printed = bool(output and not recipients and source != "satellites")
+        self._output = output if is_printed else None  # where printing is the delivery
+        folder = calls_folder(config.path or config.intents[0])
+        store = CallStore(folder, self.health) if recipients else None
+        voice = Voice(config.say, self.hosts, self._hosts_speech)
         self.dispatch = Dispatch(
-            recipients,
-            CallStore(calls_folder(config.path or config.intents[0]), self.health)
-            if recipients
-            else None,
-            config.acknowledge,
-            Voice(config.say, self.hosts, self._hosts_speech),
-            self.health,
-            output,
-            is_output_delivery=self._output is not None,
+            recipients, store, config.acknowledge, voice, self.health, output, is_printed
         )
         self.microphones = MicrophoneWatch(self.dispatch.notices)
         # A plugin's process is not ours.
@@ -71,8 +62,8 @@ class Service:
     def place(self) -> Origin:
         """Of this machine's own microphone."""
         mqtt, area = self.config.hosts.mqtt, self.config.area
-        host_context = mqtt.site_id if mqtt and mqtt.site_id != "default" else None
-        return Origin(area, area or host_context)
+        site_id = mqtt.site_id if mqtt and mqtt.site_id != "default" else None
+        return Origin(area, area or site_id)
 
     @property
     def call_intents(self) -> list[str]:

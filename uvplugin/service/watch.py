@@ -1,18 +1,20 @@
 """Makes it known when uvplugin is deaf, and lets a monitor see when it is dead."""
 
+import contextlib
+import os
+import socket
 import threading
 import time
 
 from uvplugin.config.direct import Url, read_url
 from uvplugin.delivery.notices import Notices
 from uvplugin.hosts import wording
-from uvplugin.hosts.http import connected, request
+from uvplugin.hosts.http import REPLY_S, connected, request
 from uvplugin.hosts.message import Notice
 from uvplugin.util.health import Health
 
 DEAF_S = 600.0
 HEARTBEAT_S = 60.0
-REPLY_S = 10.0
 
 
 class MicrophoneWatch:
@@ -51,11 +53,9 @@ class MicrophoneWatch:
             for room, worked in self._worked.items():
                 if (deaf_s := time.monotonic() - worked) >= DEAF_S and room not in self._deaf:
                     self._deaf.add(room)
-                    text = (
-                        f"The microphone in {room} has not worked since "
-                        f"{wording.moment(time.time() - deaf_s)}. A call for help there would "
-                        "not be heard."
-                    )
+                    since = wording.moment(time.time() - deaf_s)
+                    text = f"The microphone in {room} has not worked since {since}."
+                    text += " A call for help there would not be heard."
                     self._notices.post(Notice("microphone_lost", f"Not listening ({room})", text))
 
 
@@ -85,3 +85,26 @@ def check_heartbeat(url: Url) -> str:
     """Without a beat, which would hide a service that is dead."""
     with connected(read_url(url)[0], timeout_s=REPLY_S):
         return "the server accepts a connection"
+
+
+class Supervisor:
+    """Notifies systemd, as in sd_notify(3). Without its socket, nothing is sent."""
+
+    def __init__(self) -> None:
+        self._address = os.environ.get("NOTIFY_SOCKET", "")
+        self._period_s = int(os.environ.get("WATCHDOG_USEC", 0)) / 3e6
+        self._due = 0.0
+
+    def notify(self, key: str, value: str = "1") -> None:
+        if not self._address:
+            return
+        address = "\0" + self._address[1:] if self._address[0] == "@" else self._address
+        with contextlib.suppress(OSError), socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as out:
+            line = f"{key}={' '.join(value.split())[:1000]}".encode(errors="replace")
+            out.sendto(line, socket.MSG_DONTWAIT, address)
+
+    def beat(self) -> None:
+        """From the loop that does the work, so that the watchdog notices when that hangs."""
+        if self._period_s and time.monotonic() >= self._due:
+            self._due = time.monotonic() + self._period_s
+            self.notify("WATCHDOG")

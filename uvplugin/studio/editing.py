@@ -53,7 +53,7 @@ class Editing:
                 lines = _text(path, data).splitlines(), text.splitlines()
                 changes = difflib.unified_diff(*lines, "on disk", "yours", n=1, lineterm="")
                 return {"outcome": "changed", "version": _version(data), "changes": list(changes)}
-            if any(mistake["is_new"] for mistake in errors):
+            if any(error["is_new"] for error in errors):
                 return {"outcome": "mistakes", "mistakes": errors}
             data = text.replace("\n", "\r\n" if b"\r\n" in data else "\n").encode()
             write_whole(path.resolve(), data)

@@ -1,11 +1,14 @@
 """Jobs in threads that, unlike an executor's, do not hold up the exit."""
 
 import concurrent.futures
+import os
 import queue
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Any, TypeVar
+
+MAX_WORKERS = 4  # each takes up to 40 MB while it recognises long speech
 
 Returned = TypeVar("Returned")
 
@@ -62,3 +65,9 @@ def _run(job: Callable[[], Returned], future: Future[Returned]) -> None:
         future.set_result(job())
     except Exception as error:
         future.set_exception(error)
+
+
+def n_workers() -> int:
+    """More networks running at once than there are cores would only take more memory."""
+    n_cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(n_cores or 1, MAX_WORKERS)

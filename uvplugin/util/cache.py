@@ -26,13 +26,13 @@ class Cache:
 
     def read(self, key: bytes, names: Sequence[str]) -> list[NDArray[Any]] | None:
         try:
-            if not _is_intact(self._path(key).read_bytes()):
+            if not _is_intact((path := self._path(key)).read_bytes()):
                 return None
-            arrays = read_arrays(self._path(key), names)
+            arrays = read_arrays(path, names)
         except (InputError, OSError):
             return None
         with contextlib.suppress(OSError):
-            self._path(key).touch()
+            path.touch()
         return arrays
 
     def write(self, key: bytes, arrays: dict[str, Any]) -> None:

@@ -29,12 +29,8 @@ if sys.platform != "win32":
 
 _UNFINISHED = f".{'[0-9a-f]' * 16}.part"
 _LOCK_WAIT_S = 0.25  # tidying takes less, and another program's lock must not stop a write
-_CANNOT_SYNC = {
-    errno.EINVAL,
-    errno.ENOTSUP,
-    errno.ENOSYS,
-    errno.EBADF,
-}  # some file systems' folders
+# Some file systems cannot sync a folder.
+_CANNOT_SYNC = {errno.EINVAL, errno.ENOTSUP, errno.ENOSYS, errno.EBADF}
 
 
 def state_file(kind: str, owner: str) -> Path:
@@ -132,10 +128,8 @@ def read_arrays(path: Path, names: Sequence[str]) -> list[NDArray[Any]]:
 
 def wav_bytes(samples: Samples) -> bytes:
     """16 kHz mono with 24 bits, which lose nothing of a faint recording."""
-    file = io.BytesIO()
-    soundfile.write(
-        file, samples / max(1, np.abs(samples).max()), SAMPLE_RATE, "PCM_24", format="WAV"
-    )
+    file, peak = io.BytesIO(), max(1, np.abs(samples).max())
+    soundfile.write(file, samples / peak, SAMPLE_RATE, "PCM_24", format="WAV")
     return file.getvalue()
 
 

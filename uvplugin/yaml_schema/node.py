@@ -62,7 +62,7 @@ class Node:
             found = "a mapping" if self.is_mapping else "a list"
         return self.error(f"expected {what}, found {found}")
 
-    def entries(self, on_mistake: Callable[[InputError], None] = _fail) -> dict[str, Entry]:
+    def entries(self, on_error: Callable[[InputError], None] = _fail) -> dict[str, Entry]:
         """Of a mapping, with what it merges in."""
         if self.is_empty:
             return {}
@@ -74,10 +74,10 @@ class Node:
             key, value = Node(self.path, raw_key), Node(self.path, raw_value)
             if raw_key.tag == "tag:yaml.org,2002:merge":
                 for source in value.sequence():
-                    merged = source.entries(on_mistake) | merged
+                    merged = source.entries(on_error) | merged
             elif (name := key.text()) in own:
                 first = own[name][0].line
-                on_mistake(key.error(f"{name!r} is also on line {first}; expected each key once"))
+                on_error(key.error(f"{name!r} is also on line {first}; expected each key once"))
             else:
                 own[name] = key, value
         return merged | own
@@ -146,6 +146,5 @@ def one_of(typed: str, choices: Collection[str]) -> str:
 
 def data_node(source: str, data: Any) -> Node:
     """For data that does not come from a file."""
-    return Node(
-        Path(source), yaml.representer.SafeRepresenter(sort_keys=False).represent_data(data)
-    )
+    representer = yaml.representer.SafeRepresenter(sort_keys=False)
+    return Node(Path(source), representer.represent_data(data))

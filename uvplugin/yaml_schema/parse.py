@@ -101,10 +101,8 @@ def _check_size(path: Path, text: str) -> None:
             n_nodes += 1
         elif isinstance(event, yaml.CollectionEndEvent):
             (anchor, start), depth = open_.pop(), deepest.pop()
-            anchors[anchor], deepest[-1] = (
-                (n_nodes - start, depth - len(open_)),
-                max(depth, deepest[-1]),
-            )
+            anchors[anchor] = n_nodes - start, depth - len(open_)
+            deepest[-1] = max(depth, deepest[-1])
         elif isinstance(event, yaml.AliasEvent):
             size, height = anchors.get(event.anchor, (1, 0))
             n_nodes, deepest[-1] = n_nodes + size, max(deepest[-1], len(open_) + height)

@@ -1,8 +1,7 @@
 """What a YAML file may hold. One definition reads it, finds its mistakes and gives its schema."""
 
-import dataclasses
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 from uvplugin.errors import ErrorCollector, InputError
@@ -20,7 +19,7 @@ _FLAG_WORDS = [
 @dataclass(frozen=True)
 class Schema:
     reader: Callable[[Node, ErrorCollector], Any]
-    json_schema: JsonSchema = field(default_factory=dict)
+    json_schema: JsonSchema
 
     def read(self, node: Node, errors: ErrorCollector) -> Any:
         """None if it is unusable. A part that is unusable is None, or left out of a list."""
@@ -31,9 +30,7 @@ class Schema:
             return None
 
     def about(self, description: str) -> "Schema":
-        return dataclasses.replace(
-            self, json_schema={"description": description} | self.json_schema
-        )
+        return Schema(self.reader, {"description": description} | self.json_schema)
 
     def then(self, make: Callable[[Any], Any]) -> "Schema":
         """``make`` gets only what had no mistake, and may raise InputError."""
@@ -88,10 +85,10 @@ def list_of(item: Schema, wanted: str | None = None) -> Schema:
             raise node.lacks(f"expected {wanted}")
         return [found for one in nodes if (found := item.read(one, errors)) is not None]
 
-    listed = {"type": "array", "items": item.json_schema} | ({"minItems": 1} if wanted else {})
-    return Schema(
-        read, {"anyOf": [listed, item.json_schema, *([] if wanted else [{"type": "null"}])]}
-    )
+    listed = {"type": "array", "items": item.json_schema}
+    if wanted:
+        return Schema(read, {"anyOf": [listed | {"minItems": 1}, item.json_schema]})
+    return Schema(read, {"anyOf": [listed, item.json_schema, {"type": "null"}]})
 
 
 def map_of(value: Schema) -> Schema:
@@ -131,9 +128,9 @@ def record(
         name: schema.json_schema if name in {*kept, *required} else _or_nothing(schema.json_schema)
         for name, schema in keys.items()
     }
-    json_schema: JsonSchema = {"type": "object" if required else ["object", "null"]}
-    json_schema |= {"properties": properties, "additionalProperties": False}
-    return Schema(read, json_schema | ({"required": list(required)} if required else {}))
+    kind = "object" if required else ["object", "null"]
+    mapping = {"type": kind, "properties": properties, "additionalProperties": False}
+    return Schema(read, mapping | ({"required": list(required)} if required else {}))
 
 
 def scalar_or(scalar: Schema, mapping: Schema) -> Schema:

@@ -9,9 +9,9 @@ from uvplugin.config.calls import STALE_S, Acknowledgement
 from uvplugin.delivery.calls.store import StoredCall
 from uvplugin.grammar.command import Command, meaning_of
 from uvplugin.hosts.message import CallDetails, Message
-from uvplugin.hosts.recipient import Recipient, UnconfirmedError
+from uvplugin.hosts.recipient import REFUSED_S, RETRY_S, Recipient, UnconfirmedError
 
-RETRY_S, UNCONFIRMED_S, REFUSED_S = 0.25, 2.0, 60.0
+UNCONFIRMED_S = 2.0  # the shortest pause after a try that may have arrived
 BACK_OFF = 0.25  # the pause after a failure, as a share of the call's age
 KEPT_S = 24 * 3600.0  # after this, a call stays only if contacts exist and nobody at all has it
 
@@ -27,7 +27,7 @@ class Attempts:
 
     def failed(self, trouble: BaseException, recipient: Recipient, age_s: float) -> None:
         pause_s = max(min(BACK_OFF * age_s, recipient.longest_pause_s), RETRY_S)
-        if isinstance(trouble, PermissionError):  # a server may ban an address that keeps trying
+        if isinstance(trouble, PermissionError):
             pause_s = REFUSED_S
         elif isinstance(trouble, UnconfirmedError) or not isinstance(trouble, OSError):
             pause_s = max(pause_s, UNCONFIRMED_S)

@@ -23,7 +23,7 @@ from uvplugin.hosts.recipient import Recipient
 from uvplugin.util.background import in_background, is_done
 from uvplugin.util.health import Health
 
-TICK_S = 0.05
+CALL_TICK_S = 0.05
 FIRST_ALARM_S = 5.0  # or sooner, once everyone has failed to take it
 ALARM_EVERY_S, LOG_EVERY_S = 20.0, 5.0
 SAVE_AGAIN_S = 5.0
@@ -244,7 +244,7 @@ class Calls:
                 except Exception:  # out of threads or memory, perhaps; the calls must go on
                     log.exception("a call for help could not be sent; trying again")
                 is_pressing = any(not call.is_stale for call in self._open)
-                self._changed.wait(TICK_S if is_pressing else 1.0 if self._open else None)
+                self._changed.wait(CALL_TICK_S if is_pressing else 1.0 if self._open else None)
 
     def _owed(self, call: Call) -> list[Recipient]:
         return call.owed(self._recipients, self._wanted)
@@ -302,20 +302,15 @@ class Calls:
                     attempts.trouble = None
                     assert message.call is not None
                     is_outdated = message.call.doubtful and not call.stored.doubtful
-                    call.stored.delivered[name] = (
-                        -1 if is_outdated and recipient.is_contact else repeat
-                    )
+                    is_owed_again = is_outdated and recipient.is_contact
+                    call.stored.delivered[name] = -1 if is_owed_again else repeat
                     self._save(call)
                 else:
                     attempts.failed(error, recipient, call.age_s)
                     if time.monotonic() >= attempts.next_log_at:
                         attempts.next_log_at = time.monotonic() + LOG_EVERY_S
-                        log.error(
-                            "\a%s: urgent %s not delivered (%s); retrying",
-                            name,
-                            message.intent,
-                            error,
-                        )
+                        text = "\a%s: urgent %s not delivered (%s); retrying"
+                        log.error(text, name, message.intent, error)
                 self._changed.notify_all()
 
         sending = in_background(lambda: recipient.send(message))

@@ -12,7 +12,7 @@ from uvplugin.config.placeholders import filled
 from uvplugin.hosts.message import Message
 from uvplugin.hosts.recipient import Recipient, UnconfirmedError
 
-LONGEST_S = 60.0
+PROGRAM_S = 60.0
 
 
 class Programs(Recipient):
@@ -44,12 +44,12 @@ class Programs(Recipient):
             start_new_session=True,
         ) as process:
             try:
-                process.communicate(f"{json.dumps(message.fields)}\n".encode(), LONGEST_S)
+                process.communicate(f"{json.dumps(message.fields)}\n".encode(), PROGRAM_S)
             except subprocess.TimeoutExpired:
                 with contextlib.suppress(AttributeError, OSError):  # Windows has no groups
                     os.killpg(process.pid, signal.SIGKILL)
                 process.kill()
-                raise UnconfirmedError(f"{command[0]} was stopped after {LONGEST_S:g} s") from None
+                raise UnconfirmedError(f"{command[0]} was stopped after {PROGRAM_S:g} s") from None
         if process.returncode:
             raise UnconfirmedError(f"{command[0]} ended with status {process.returncode}")
 

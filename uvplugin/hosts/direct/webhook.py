@@ -8,11 +8,10 @@ from uvplugin.config.direct import WebhookSettings, read_url
 from uvplugin.config.placeholders import filled
 from uvplugin.config.secrets import Secret
 from uvplugin.hosts.host import tls_context
-from uvplugin.hosts.http import connected, request
+from uvplugin.hosts.http import REPLY_S, connected, request
 from uvplugin.hosts.message import Message, Notice
 from uvplugin.hosts.recipient import Recipient, UnconfirmedError
 
-REPLY_S = 10.0
 _IN_HEADER = "".join(map(chr, range(0x20, 0x7F))).replace("%", "")
 
 
@@ -24,14 +23,11 @@ class Webhook(Recipient):
     def __init__(self, settings: WebhookSettings) -> None:
         self._settings = settings
         self._address, self._target = read_url(settings.url)
-        self._secret_headers = {
-            name: value.read()
-            for name, value in settings.headers.items()
-            if isinstance(value, Secret)
-        }
-        for name, value in settings.headers.items():
-            if isinstance(value, Secret) and not self._secret_headers[name].isascii():
-                raise value.source.error("expected ASCII there, as it goes into a header")
+        secrets = {name: one for name, one in settings.headers.items() if isinstance(one, Secret)}
+        self._secret_headers = {name: secret.read() for name, secret in secrets.items()}
+        for name, text in self._secret_headers.items():
+            if not text.isascii():
+                raise secrets[name].source.error("expected ASCII there, as it goes into a header")
         self._tls = tls_context(settings.ca_file) if self._address.is_tls else None
         self.is_contact = settings.contact
 

@@ -8,13 +8,12 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from uvplugin.config.hosts import HomeAssistantSettings
+from uvplugin.errors import import_extra
 from uvplugin.hosts.host import tls_context
-from uvplugin.hosts.http import connected, request
-from uvplugin.hosts.json_socket import JsonSocket, require_websocket
-from uvplugin.hosts.recipient import UnconfirmedError
+from uvplugin.hosts.http import REPLY_S, connected, request
+from uvplugin.hosts.json_socket import JsonSocket
+from uvplugin.hosts.recipient import REFUSED_S, UnconfirmedError
 
-REPLY_S = 10.0
-REFUSED_S = 60.0  # Home Assistant bans an address after some failed logins
 REFUSED = "the token is refused; expected a long-lived token of an administrator"
 
 
@@ -53,7 +52,7 @@ class Session:
 
 class Api:
     def __init__(self, settings: HomeAssistantSettings) -> None:
-        require_websocket("hosts.home_assistant", "home-assistant")
+        import_extra("websocket", "hosts.home_assistant", "home-assistant")
         assert settings.token is not None
         self._address = settings.url
         self._token = settings.token.read()
@@ -77,10 +76,8 @@ class Api:
     def request(self, path: str, body: Any = None, timeout_s: float = REPLY_S) -> Any:
         """A POST if there is a body."""
         self._check_welcome()
-        target, headers = (
-            f"{self._address.path}/api/{path}",
-            {"Authorization": f"Bearer {self._token}"},
-        )
+        target = f"{self._address.path}/api/{path}"
+        headers = {"Authorization": f"Bearer {self._token}"}
         with connected(self._address, self._tls) as connection:
             status, reply = request(connection, target, headers, body, timeout_s, wants_reply=True)
         if status in (401, 403):

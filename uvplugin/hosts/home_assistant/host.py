@@ -1,32 +1,28 @@
 """Home Assistant, reached through its API."""
 
-import contextlib
 import time
 from typing import Any
 
 from uvplugin.config.hosts import HomeAssistantSettings
 from uvplugin.dialogue.host_speech import ESTIMATED_SLACK_S, LONGEST_S, speaking_s
 from uvplugin.grammar.loader import Assist
-from uvplugin.hosts.home_assistant.api import Api
+from uvplugin.hosts.home_assistant.api import Api, Session
 from uvplugin.hosts.home_assistant.commands import Commands
 from uvplugin.hosts.home_assistant.names import SATELLITE, home_of, read_home, read_states, remember
-from uvplugin.hosts.host import Host, HostContext
+from uvplugin.hosts.host import POLL_S, Host, HostContext
 from uvplugin.hosts.message import Message
-from uvplugin.util.health import OFFLINE
 
-ACKNOWLEDGE_EVENT, CONTEXT_EVENT, SENSOR = (
-    "uvplugin_acknowledge",
-    "uvplugin_context",
-    "sensor.uvplugin",
-)
+ACKNOWLEDGE_EVENT = "uvplugin_acknowledge"
+CONTEXT_EVENT = "uvplugin_context"
+SENSOR = "sensor.uvplugin"
 CHANGES = tuple(f"{kind}_registry_updated" for kind in ("entity", "device", "area", "floor"))
 SETTLE_S = 0.2  # changes come in bursts
 REREAD_S = 30.0  # entities without a unique id change with no event
-POLL_S = 0.25
 
 
 class HomeAssistant(Host):
     name = "home_assistant"
+    unproven = "Home Assistant shows that a script or a listener took the call, but not what it did"
 
     def __init__(self, settings: HomeAssistantSettings) -> None:
         super().__init__()
@@ -37,12 +33,10 @@ class HomeAssistant(Host):
         self._commands = Commands(self._api, settings)
         self.can_speak = settings.speaker is not None
 
-    def start(self, host_context: HostContext) -> None:
-        known = (
-            host_context.recognizer.engine.intent_set.scope.home.locations
-        )  # in case it stays down
-        host_context.note_satellites({name: False for name in known if name.startswith(SATELLITE)})
-        super().start(host_context)
+    def start(self, context: HostContext) -> None:
+        known = context.recognizer.engine.intent_set.scope.home.locations  # in case it stays down
+        context.note_satellites({name: False for name in known if name.startswith(SATELLITE)})
+        super().start(context)
 
     def check(self) -> str:
         with self._api.session() as session:
@@ -50,17 +44,13 @@ class HomeAssistant(Host):
         counts = f"{len(home.entities)} exposed entities, {len(home.areas)} areas"
         return f"Home Assistant {version} gives {counts} and {len(home.floors)} floors"
 
-    @property
-    def unproven(self) -> str:
-        return "Home Assistant shows that a script or a listener took the call, but not what it did"
-
     def send(self, message: Message) -> None:
         self._commands.send(message, is_handled=message.handled_by == self.name)
 
     def say(self, text: str) -> None:
         speaker, self._own_text = self._settings.speaker or "", text
         if not speaker.startswith("media_player."):
-            with self._host_context.speech.during(text):
+            with self._speech.during(text):
                 return self.announce(speaker, text)
         self._check_available(speaker)
         target = {"entity_id": self._settings.tts, "media_player_entity_id": speaker}
@@ -80,7 +70,7 @@ class HomeAssistant(Host):
 
     @property
     def is_connected(self) -> bool:
-        return self.name not in self._host_context.health.report["problems"]
+        return self.name not in self._health.report["problems"]
 
     def _check_available(self, entity_id: str) -> None:
         """A service call for an entity that is not there succeeds, and does nothing."""
@@ -91,29 +81,21 @@ class HomeAssistant(Host):
         with self._api.session(self._on_event) as session:
             for kind in (ACKNOWLEDGE_EVENT, CONTEXT_EVENT, "call_service", *CHANGES):
                 session.call("subscribe_events", event_type=kind)
-            self._reread_at = 0.0
-            while not self._closing.is_set():
-                if time.monotonic() >= self._reread_at:
-                    is_first, self._reread_at = not self._reread_at, time.monotonic() + REREAD_S
-                    self._note_satellites(states := read_states(session))
-                    home = remember(self._settings, home_of(session, states))
-                    self._host_context.recognizer.set_assist(
-                        Assist(home, self._settings.stock_sentences)
-                    )
-                    if is_first:
-                        self._connected()
-                if report := self._health_to_show():
-                    self._show(report)
-                session.wait(POLL_S)
-            if self._host_context.shows_health:
-                with contextlib.suppress(OSError):
-                    self._show(OFFLINE)
+            self._read_home(session)
+            self._serve(lambda: self._poll(session), self._show)
 
-    def _note_satellites(self, states: list[dict[str, Any]]) -> None:
+    def _poll(self, session: Session) -> None:
+        session.wait(POLL_S)
+        if time.monotonic() >= self._reread_at and not self._closing.is_set():
+            self._read_home(session)
+
+    def _read_home(self, session: Session) -> None:
+        self._reread_at = time.monotonic() + REREAD_S
+        states = read_states(session)
         found = (state for state in states if state["entity_id"].startswith(SATELLITE))
-        self._host_context.note_satellites(
-            {s["entity_id"]: s["state"] != "unavailable" for s in found}
-        )
+        self._context.note_satellites({s["entity_id"]: s["state"] != "unavailable" for s in found})
+        home = remember(self._settings, home_of(session, states))
+        self._context.recognizer.set_assist(Assist(home, self._settings.stock_sentences))
 
     def _show(self, report: dict[str, Any]) -> None:
         attributes = {"friendly_name": "uvplugin", "problems": report["problems"]}
@@ -133,6 +115,6 @@ class HomeAssistant(Host):
     def _track_speech(self, request: dict[str, Any]) -> None:
         for key in ("message", "start_message", "question"):
             if isinstance(text := request.get(key), str):
-                self._host_context.speech.expect(object(), text)
+                self._speech.expect(object(), text)
                 if key == "message" and text != self._own_text:  # a question knows its own echo
-                    self._host_context.speech.begin(self, speaking_s(text) + ESTIMATED_SLACK_S)
+                    self._speech.begin(self, speaking_s(text) + ESTIMATED_SLACK_S)

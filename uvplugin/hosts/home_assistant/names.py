@@ -31,13 +31,8 @@ def current_home(settings: HomeAssistantSettings) -> Home:
             tuple(Place(id_, tuple(names), floor) for id_, names, floor in kept[key])
             for key in ("areas", "floors")
         )
-        return Home(
-            tuple(Entity(row[0], tuple(row[1]), *row[2:]) for row in kept["entities"]),
-            areas,
-            floors,
-            kept["locations"],
-            tuple(kept["conversing"]),
-        )
+        entities = tuple(Entity(id_, tuple(names), *rest) for id_, names, *rest in kept["entities"])
+        return Home(entities, areas, floors, kept["locations"], tuple(kept["conversing"]))
     return Home()
 
 
@@ -86,9 +81,8 @@ def _entity(id_: str, attributes: dict[str, Any], entry: Any, area: str | None) 
     # In the aliases, null stands for the entity's own name, which users may leave out.
     names = (shown if alias is None else alias for alias in (entry["aliases"] if entry else [None]))
     kept = tuple(dict.fromkeys(filter(None, map(str.strip, names))))
-    return Entity(
-        id_, kept, attributes.get("device_class"), area, bool(entry and entry["device_id"])
-    )
+    has_device = bool(entry and entry["device_id"])
+    return Entity(id_, kept, attributes.get("device_class"), area, has_device)
 
 
 def _device_areas(devices: list[dict[str, Any]]) -> dict[str, str]:

@@ -7,12 +7,12 @@ from collections.abc import Callable
 from typing import Any
 
 from uvplugin.config.hosts import OvosSettings
-from uvplugin.hosts.host import Host
-from uvplugin.hosts.json_socket import JsonSocket, require_websocket
+from uvplugin.errors import import_extra
+from uvplugin.hosts.host import POLL_S, Host
+from uvplugin.hosts.json_socket import JsonSocket
 from uvplugin.hosts.message import Message
 from uvplugin.hosts.ovos.protocol import DEVICE, ENCRYPTED
 from uvplugin.hosts.recipient import MAX_WAITING, UnconfirmedError
-from uvplugin.util.health import OFFLINE
 
 COMMAND = "uvplugin.command"
 ACKNOWLEDGE = "uvplugin.acknowledge"
@@ -20,7 +20,6 @@ CONTEXT = "uvplugin.context"
 HEALTH = "uvplugin.health"
 SESSION = {"session_id": DEVICE}
 LANG = "en-US"
-POLL_S = 0.25
 
 BusMessage = dict[str, Any]
 Handler = Callable[[dict[str, Any]], BusMessage | None]  # from a message's data to a reply
@@ -39,10 +38,11 @@ class OvosBus(Host):
     """Each message goes over a new connection, whose handshake shows that the bus is awake."""
 
     name = "ovos"
+    unproven = "the bus shows that ovos-core is running, but not that a skill takes the call"
 
     def __init__(self, settings: OvosSettings, is_plugin: bool = False) -> None:
         super().__init__()
-        require_websocket("hosts.ovos", "ovos")
+        import_extra("websocket", "hosts.ovos", "ovos")
         self._settings = settings
         self._is_plugin = is_plugin
         self.can_speak = settings.questions
@@ -70,10 +70,6 @@ class OvosBus(Host):
     def check_calls(self) -> None:
         with JsonSocket(self._settings.url) as bus:
             self._await_core(bus)
-
-    @property
-    def unproven(self) -> str:
-        return "the bus shows that ovos-core is running, but not that a skill takes the call"
 
     def messages(self, message: Message) -> list[BusMessage]:
         """The command, then the message for its skill if it has one."""
@@ -134,23 +130,19 @@ class OvosBus(Host):
         return message
 
     def _report_health(self, _: dict[str, Any]) -> BusMessage | None:
-        return (
-            bus_message(HEALTH, self._host_context.health.report)
-            if self._host_context.shows_health
-            else None
-        )
+        return bus_message(HEALTH, self._health.report) if self._context.shows_health else None
 
     def _expect_speech(self, data: dict[str, Any]) -> None:
         if isinstance(text := data.get("utterance"), str):
-            self._host_context.speech.expect(self, text, self._reports_ends)
+            self._speech.expect(self, text, self._reports_ends)
 
     def _begin_speech(self, data: dict[str, Any]) -> None:
         self._expect_speech(data)
-        self._host_context.speech.begin(self)
+        self._speech.begin(self)
 
     def _end_speech(self, _: dict[str, Any]) -> None:
         self._reports_ends = True
-        self._host_context.speech.end(self)
+        self._speech.end(self)
 
     def _await_core(self, bus: JsonSocket) -> None:
         with contextlib.suppress(TimeoutError):
@@ -162,15 +154,12 @@ class OvosBus(Host):
         try:
             with JsonSocket(self._settings.url) as bus:
                 self._is_encrypted = False
-                self._connected()
-                while not self._closing.is_set():
-                    if report := self._health_to_show():
-                        bus.send(bus_message(HEALTH, report))
-                    message = self._plain(bus.receive(POLL_S))
-                    handler, data = self.handlers.get(str(message.get("type"))), message.get("data")
-                    if handler and (reply := handler(data if isinstance(data, dict) else {})):
-                        bus.send(reply)
-                if self._host_context.shows_health:
-                    bus.send(bus_message(HEALTH, OFFLINE))
+                self._serve(lambda: self._poll(bus), lambda one: bus.send(bus_message(HEALTH, one)))
         finally:
-            self._host_context.speech.end(self)
+            self._speech.end(self)
+
+    def _poll(self, bus: JsonSocket) -> None:
+        message = self._plain(bus.receive(POLL_S))
+        handler, data = self.handlers.get(str(message.get("type"))), message.get("data")
+        if handler and (reply := handler(data if isinstance(data, dict) else {})):
+            bus.send(reply)

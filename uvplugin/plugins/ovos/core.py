@@ -24,26 +24,20 @@ class Pipeline(PipelinePlugin):
     def match(self, utterances: list[str], lang: str, message: Message) -> VerifiedMatch | None:
         # Utterance transformers may have rewritten the utterances, but not the transcriptions.
         text = (message.context.get("transcriptions") or [utterances or [""]])[0][0]
-        data = {
-            "text": text,
-            "device": SessionManager.get(message).session_id,
-            "reply_to": f"{CLAIM}.{uuid.uuid4()}",
-        }
-        reply = self.bus.wait_for_response(Message(CLAIM, data), data["reply_to"], CLAIM_S)
+        device, reply_to = SessionManager.get(message).session_id, f"{CLAIM}.{uuid.uuid4()}"
+        claim = Message(CLAIM, {"text": text, "device": device, "reply_to": reply_to})
+        reply = self.bus.wait_for_response(claim, reply_to, CLAIM_S)
         if reply is None or reply.data["messages"] is None:
             return None
         *others, last = reply.data["messages"]
-        message.context |= {
-            key: value for key, value in last["context"].items() if key in ("id", "time")
-        }
+        kind, data, context = last["type"], last["data"], last["context"]
+        message.context |= {key: context[key] for key in ("id", "time") if key in context}
         for other in others:
             self.bus.emit(message.reply(other["type"], other["data"]))
-        if (
-            last["type"] != HANDLED and skill_of(last["type"]) is None
-        ):  # a skill would say so itself
+        if kind != HANDLED and skill_of(kind) is None:  # a skill would say so itself
             self.bus.emit(message.reply(HANDLED))
-        said = last["data"].get("utterance") or last["data"].get("text") or ""
-        return VerifiedMatch(last["type"], last["data"], skill_of(last["type"]), said)
+        said = data.get("utterance") or data.get("text") or ""
+        return VerifiedMatch(kind, data, skill_of(kind), said)
 
 
 class Guard(IntentTransformer):
@@ -63,9 +57,8 @@ class Guard(IntentTransformer):
             return blocked
         skills = set(filter(None, map(skill_of, self._types)))
         named = {intent.skill_id, skill_of(intent.match_type or "")}
-        if isinstance(intent, VerifiedMatch) or not (
-            intent.match_type in self._types or named & skills
-        ):
+        is_guarded = intent.match_type in self._types or named & skills
+        if isinstance(intent, VerifiedMatch) or not is_guarded:
             return intent
         LOG.warning(f"uvplugin: {intent.match_type} answers to verified commands only")
         self.bus.emit(Message(HANDLED))

@@ -78,10 +78,8 @@ class Listener:
         self._clock.start()
         if Configuration().get("stt", {}).get("fallback_module"):
             log.warning('the listener streams all audio to stt.fallback_module; set that to ""')
-        if (
-            microphone.is_continuous()
-            and Configuration()["listener"]["VAD"].get("module") != "uvplugin-vad"
-        ):
+        is_continuous = microphone.is_continuous()
+        if is_continuous and Configuration()["listener"]["VAD"].get("module") != "uvplugin-vad":
             log.warning("set listener.VAD.module to uvplugin-vad, or short words will be lost")
         if name := self._settings.general_stt:
             try:
@@ -97,25 +95,18 @@ class Listener:
 
     def record(self) -> Capture:
         settings = Configuration().get("listener", {})
-        # The last of the rewound chunks is the one in which the word was noticed, and is kept.
-        n_rewound = (
-            0
-            if microphone.is_continuous()
-            else max(settings.get("utterance_chunks_to_rewind", 2) - 1, 0)
-        )
-        awake_s = (
-            max(self._awake_until - time.monotonic(), 0) if microphone.is_continuous() else math.inf
-        )
+        if microphone.is_continuous():
+            n_rewound, awake_s = 0, max(self._awake_until - time.monotonic(), 0)
+        else:  # the last rewound chunk is kept, as the wake word was noticed in it
+            n_rewound, awake_s = max(settings.get("utterance_chunks_to_rewind", 2) - 1, 0), math.inf
         return Capture(self._handoff, settings.get("sample_rate", SAMPLE_RATE), n_rewound, awake_s)
 
     def transcribe(self, capture: Capture, lang: str) -> Transcriptions:
         whole, trimmed = (capture.requests[pick(capture.requests)] for pick in (min, max))
         decision = whole.finish()
-        if microphone.is_continuous():
+        if is_continuous := microphone.is_continuous():
             self._awake_until = time.monotonic() + whole.live.awake_s
-        is_woken = (
-            decision != "accept" and not microphone.is_continuous() and self._woken.wait(WOKEN_S)
-        )
+        is_woken = decision != "accept" and not is_continuous and self._woken.wait(WOKEN_S)
         request = whole
         is_better = is_woken and (decision == "reject" or trimmed.finish() == "accept")
         if is_better and (trimmed.has_call or not whole.has_call):
@@ -158,12 +149,12 @@ class Listener:
     def _claim(self, data: dict[str, Any]) -> BusMessage:
         text, device = str(data.get("text")), str(data.get("device"))
         messages: list[BusMessage] | None = None
-        if pending := self._handoff.claim(text):
+        if transcript := self._handoff.claim(text):
             place = self._service.place if device == DEVICE else Origin(name=device)
             place = place._replace(device=device if self._bus.can_speak else None)
             messages = [bus_message(HANDLED)]
             # A call for help goes over the bus by itself, and is tried until ovos-core has it.
-            for event in (events := self._handoff.resolve(pending, place)):
+            for event in (events := self._handoff.resolve(transcript, place)):
                 match event:
                     case Message():
                         messages = self._bus.messages(event)
@@ -180,10 +171,9 @@ class Listener:
 
         def listen() -> None:
             now = time.monotonic()
-            is_speaking = self._service.speech.overlaps(now, now)  # it will listen by itself
-            if self._handoff.is_awaiting(DEVICE, now) and not (
-                is_speaking or microphone.is_continuous()
-            ):
+            # After the host's speech, and in continuous mode, it listens by itself.
+            will_listen = self._service.speech.overlaps(now, now) or microphone.is_continuous()
+            if self._handoff.is_awaiting(DEVICE, now) and not will_listen:
                 with contextlib.suppress(OSError):
                     self._bus.emit(bus_message("mycroft.mic.listen"))
 

@@ -101,10 +101,8 @@ def _config(given: dict[str, Any]) -> Config:
     """From ``config`` and ``intents`` in mycroft.conf, on the bus that OpenVoiceOS itself uses."""
     config = load_config(Path(given["config"]).expanduser()) if given.get("config") else Config()
     named = given.get("intents") or []
-    paths = tuple(
-        Path(path).expanduser() for path in ([named] if isinstance(named, str) else named)
-    )
-    if not (intents := paths or config.intents):
+    paths = [named] if isinstance(named, str) else named
+    if not (intents := tuple(Path(path).expanduser() for path in paths) or config.intents):
         raise InputError(f"stt.{NAME}: expected 'intents', or a 'config' file that names them")
     if Configuration().get("websocket", {}).get("secret_key"):
         raise InputError(ENCRYPTED)
@@ -112,9 +110,8 @@ def _config(given: dict[str, Any]) -> Config:
     host = {"0.0.0.0": "127.0.0.1"}.get(bus.host, bus.host)
     url = Address.parse(f"ws{'s' * bool(bus.ssl)}://{host}:{bus.port}{bus.route}", OVOS_URL)
     ovos = dataclasses.replace(config.hosts.ovos or OvosSettings(), url=url)
-    return dataclasses.replace(
-        config, intents=intents, hosts=dataclasses.replace(config.hosts, ovos=ovos)
-    )
+    hosts = dataclasses.replace(config.hosts, ovos=ovos)
+    return dataclasses.replace(config, intents=intents, hosts=hosts)
 
 
 class _ToOvosLog(logging.Handler):

@@ -56,7 +56,7 @@ class IntentStage:
 
     def answer(self, text: str, context: dict[str, Any]) -> Event:
         """Home Assistant names the device and the satellite's entity, but not their area."""
-        if (pending := self._handoff.claim(text)) is None:
+        if (transcript := self._handoff.claim(text)) is None:
             return NotRecognized(UNVERIFIED).event()
         service = self._service
         satellite, device = (str(context.get(key) or "") for key in ("satellite_id", "device_id"))
@@ -64,7 +64,7 @@ class IntentStage:
         name = area.names[0] if area else satellite or service.config.area
         place = Origin(area and area.id, name, satellite or device or None)
         can_hold_call = all(map(service.dispatch.takers_of_call, service.call_intents))
-        events = self._handoff.resolve(pending, place, CALL_OUTCOME_S, can_hold_call)
+        events = self._handoff.resolve(transcript, place, CALL_OUTCOME_S, can_hold_call)
         # A run carries one thing. A call that has other ways to go leaves it to a command.
         match events:
             case [Call() as call, *others] if not (others and can_hold_call):

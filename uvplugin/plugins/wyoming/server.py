@@ -10,6 +10,7 @@ import time
 from uvplugin.config.hosts import WyomingSettings
 from uvplugin.errors import InputError
 from uvplugin.hosts.home_assistant.host import HomeAssistant
+from uvplugin.hosts.host import POLL_S
 from uvplugin.plugins.wyoming.connection import Connection
 from uvplugin.plugins.wyoming.intents import IntentStage
 from uvplugin.plugins.wyoming.workers import Workers
@@ -17,7 +18,6 @@ from uvplugin.service.handoff import TranscriptHandoff
 from uvplugin.service.service import Service
 
 MAX_CLIENTS = 64
-POLL_S = 0.25
 WARN_EVERY_S = 10.0
 _LOOPBACK = (ipaddress.ip_network("127.0.0.0/8"), ipaddress.ip_network("::1"))
 
@@ -43,9 +43,8 @@ class Server:
         self._listener = listener
         self._allowed = settings.allow or _LOOPBACK
         self._service = service
-        self._handoff = TranscriptHandoff(
-            service, HomeAssistant.name, hides_urgent=bool(service.config.hosts.home_assistant)
-        )
+        has_api = bool(service.config.hosts.home_assistant)
+        self._handoff = TranscriptHandoff(service, HomeAssistant.name, hides_urgent=has_api)
         self._intents = IntentStage(self._handoff, service)
         self._clients: list[Connection] = []
         self._workers = Workers()
@@ -85,21 +84,15 @@ class Server:
 
     def _admit(self, connection: socket.socket) -> None:
         self._clients = [client for client in self._clients if client.is_alive()]
-        if (
-            len(served := [client for client in self._clients if not client.is_hung_up])
-            >= MAX_CLIENTS
-        ):
+        served = [client for client in self._clients if not client.is_hung_up]
+        if len(served) >= MAX_CLIENTS:
             self._service.health.set_passing("overload", f"more than {MAX_CLIENTS} clients")
             min(served, key=lambda client: client.standing).hang_up()
         with contextlib.suppress(OSError):
             connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
+        recognizer = self._service.recognizer
         client = Connection(
-            connection,
-            self._service.recognizer,
-            self._handoff,
-            self._intents,
-            self._workers,
-            self._warn,
+            connection, recognizer, self._handoff, self._intents, self._workers, self._warn
         )
         self._clients.append(client)
         client.start()

@@ -4,11 +4,8 @@ import contextlib
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
 
-from uvplugin.util.cores import n_workers
-
-Returned = TypeVar("Returned")
+from uvplugin.util.background import Returned, n_workers
 
 
 class Workers(ThreadPoolExecutor):
