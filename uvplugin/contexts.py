@@ -1,4 +1,4 @@
-"""Which groups of intents are switched on. A switch holds from the next decision."""
+"""Tracks which groups of intents are switched on. A switch holds from the next decision."""
 
 import math
 import threading
@@ -13,7 +13,7 @@ _FORM = "expected 'enable', 'disable' or 'only' with group names, and 'seconds' 
 
 
 class Contexts:
-    """Threads may share one. An unknown group raises ValueError, and nothing changes."""
+    """Thread-safe. An unknown group raises ValueError, and nothing changes."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
@@ -36,7 +36,7 @@ class Contexts:
         self.apply({"disable": list(groups)})
 
     def only(self, *groups: str, seconds: float | None = None) -> None:
-        """Hear nothing else until ``restore``, or for so long."""
+        """Listens for these groups alone, until ``restore`` or for so many seconds."""
         self.apply({"only": list(groups), "seconds": seconds})
 
     def restore(self) -> None:
@@ -44,7 +44,7 @@ class Contexts:
         self.apply({"only": None})
 
     def apply(self, request: Any) -> None:
-        """The same, in the form that hosts send."""
+        """Applies a switch in the form that hosts send."""
         if not isinstance(request, dict) or not request:
             raise ValueError(_FORM)
         seconds = request.get("seconds")

@@ -1,4 +1,4 @@
-"""The exceptions for problems that a user can fix."""
+"""Defines the exceptions for problems that a user can fix, and collects them."""
 
 import contextlib
 import importlib
@@ -11,7 +11,7 @@ MAX_ERRORS = 100
 
 
 class InputError(Exception):
-    """A file, device or setting cannot be used. The message has a line for each mistake."""
+    """A file, device or setting cannot be used. The message has a line for each error."""
 
     def __init__(self, message: str, path: Path | None = None, line: int | None = None) -> None:
         super().__init__(message)
@@ -66,7 +66,7 @@ class ErrorCollector:
         self.unread: dict[Path, str] = {}  # what had to be skipped in each file
 
     def add(self, error: InputError) -> None:
-        """Raises them once there are more than anyone would read."""
+        """Adds an error, and raises them all once there are more than anyone would read."""
         self._found |= {str(one): one for one in error.each if not self._is_excused(one)}
         if len(self._found) >= MAX_ERRORS:
             self.stop()
@@ -79,7 +79,7 @@ class ErrorCollector:
             self.add(error)
 
     def stop(self) -> None:
-        """If there are any: by file, then by line."""
+        """Raises the errors, if there are any, sorted by file and line."""
         found = list(self._found.values())
         files = list(dict.fromkeys(text.partition(":")[0] for text in self._found))
         found.sort(key=lambda one: (files.index(str(one).partition(":")[0]), one.line or 0))

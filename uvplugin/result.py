@@ -1,4 +1,4 @@
-"""What the recogniser says about one utterance."""
+"""Defines what the recogniser reports about one utterance."""
 
 import dataclasses
 import json

@@ -1,4 +1,4 @@
-"""Write the JSON Schemas for editors into a folder, from the shapes that read the files."""
+"""Write the JSON Schemas for editors into a folder, from the schemas that read the files."""
 
 import argparse
 import json
@@ -11,7 +11,7 @@ DRAFT = "http://json-schema.org/draft-07/schema#"
 
 
 def schemas() -> dict[str, str]:
-    """The text of each, by its file's name."""
+    """Returns the text of each schema, by its file's name."""
     texts = {}
     for name, schema in (("intents", INTENTS_FILE), ("config", CONFIG_FILE)):
         document = {"$schema": DRAFT, "title": f"uvplugin {name}"} | schema.json_schema

@@ -1,4 +1,4 @@
-"""How strictly and how patiently to listen."""
+"""Holds the settings for how strictly and how patiently to listen."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ WakePhrase = str | Mapping[str, Any] | Node
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    """As in config.yaml. Raises ValueError for a number outside its limits."""
+    """Mirrors the keys of config.yaml. Raises ValueError for a number outside its limits."""
 
     false_accepts_per_hour: float = 0.1
     pause_seconds: float | None = None

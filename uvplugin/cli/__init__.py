@@ -1,4 +1,4 @@
-"""The ``uvplugin`` command."""
+"""Parses the arguments of the ``uvplugin`` command, and runs the subcommand."""
 
 import argparse
 import importlib

@@ -1,4 +1,4 @@
-"""Arguments that several commands take."""
+"""Defines and reads the arguments that several commands take."""
 
 import argparse
 import dataclasses
@@ -16,7 +16,7 @@ class UsageError(Exception):
 
 
 def config_of(args: argparse.Namespace) -> Config:
-    """From ``--config`` and ``--intents``."""
+    """Builds the configuration from ``--config`` and ``--intents``."""
     path = args.config or default_path()
     config = load_config(path) if path else Config()
     if not (intents := args.intents or config.intents):

@@ -1,4 +1,4 @@
-"""Many audio files, on every core and in their own order."""
+"""Recognises many audio files in parallel, and gives the results in the files' order."""
 
 import contextlib
 import mmap
@@ -56,7 +56,7 @@ _worker = threading.local()
 def recognizing(
     recognizer: Recognizer, files: Sequence[Path]
 ) -> Iterator[Iterator[FileResult | InputError]]:
-    """One item for each file. On leaving, the files that are open are given up."""
+    """Yields an outcome for each file. On leaving, the files in progress are abandoned."""
     batch = _Batch(recognizer, leaving := mmap.mmap(-1, 1))
     if (count := min(n_workers(), len(files))) == 1:
         yield map(batch.recognize, files)
@@ -83,7 +83,7 @@ def recognizing(
 
 
 def _pool(batch: _Batch, count: int) -> Executor:
-    """Threads lose a tenth to the interpreter's lock, and a fresh process must load everything."""
+    """Forks where it can: threads lose a tenth to the GIL, and spawning reloads everything."""
     if sys.platform == "linux":
         with contextlib.suppress(OSError):  # a sandbox may have no shared memory for its locks
             return ProcessPoolExecutor(

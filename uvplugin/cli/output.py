@@ -1,4 +1,4 @@
-"""Results and problems, worded for people."""
+"""Words results and problems for a person at a terminal."""
 
 import contextlib
 import sys

@@ -1,4 +1,4 @@
-"""Asks for takes at the microphone, with a level meter."""
+"""Records takes at the microphone, with prompts and a level meter."""
 
 import contextlib
 import sys
@@ -18,7 +18,7 @@ METER_WIDTH, METER_DB = 30, 60
 def prompted_takes(
     phrase: str, count: int, pause_s: float, microphone: str | None, reader: TakeReader
 ) -> Iterator[Take]:
-    """Fewer than ``count`` if one fails every try."""
+    """Yields ``count`` takes, or stops early once a take has failed every try."""
     lost = threading.Event()
     with contextlib.closing(microphone_blocks(microphone, lost.set)) as blocks:
         next(blocks)  # nobody is asked to speak until the microphone hears

@@ -1,4 +1,4 @@
-"""The life of a service that has a process to itself."""
+"""Runs a service in a process of its own, from its start to SIGTERM."""
 
 import contextlib
 import gc

@@ -1,4 +1,4 @@
-"""Where a server is."""
+"""Parses and checks the URL of a server."""
 
 import re
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""The ``acknowledge`` section of config.yaml."""
+"""Reads the ``acknowledge`` section of config.yaml."""
 
 from dataclasses import dataclass
 

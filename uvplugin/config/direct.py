@@ -1,4 +1,4 @@
-"""The settings of the hosts that need no hub: ``notify``, ``webhook`` and ``run``."""
+"""Reads the settings of the hosts that need no hub: ``notify``, ``webhook`` and ``run``."""
 
 import os
 import re
@@ -26,7 +26,7 @@ from uvplugin.yaml_schema.schema import (
 )
 
 EXAMPLE_URL = "http://127.0.0.1:8080/voice"
-# The first thing that these are given, options apart, is a program or its code.
+# These take a program, or code, as their first argument that is not an option.
 _LAUNCHER = re.compile(
     r"(ba|da|z|k|a|c|fi|pw)?sh|env|sudo|doas|nohup|nice|setsid|xargs|python[\d.]*|perl|ruby|node"
     r"|awk|cmd|powershell"
@@ -57,7 +57,7 @@ class RunSettings:
 
 
 def read_url(url: Url) -> tuple[Address, str]:
-    """The server, and the path and query to ask it for."""
+    """Returns the server's address, and the path and query to request."""
     node, text = (url.source, url.read()) if isinstance(url, Secret) else (url, url.text())
     try:
         parts = urlsplit(text)
@@ -120,7 +120,7 @@ def _program(node: Node) -> tuple[str, ...]:
 
 
 def _notify(node: Node, errors: ErrorCollector) -> NotifySettings | None:
-    """The URLs alone will do."""
+    """Reads the full section, or a bare list of URLs."""
     if node.is_mapping and not node.entries().keys() & {"env", "file"}:
         return _NOTIFY.then(lambda fields: NotifySettings(**fields)).read(node, errors)
     return CONTACTS.then(NotifySettings).read(node, errors)

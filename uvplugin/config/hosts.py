@@ -1,4 +1,4 @@
-"""The ``hosts`` section of config.yaml."""
+"""Reads the ``hosts`` section of config.yaml."""
 
 import ipaddress
 import re
@@ -83,7 +83,7 @@ class Hosts:
 
     @property
     def named_intents(self) -> dict[str, Iterable[str]]:
-        """By the key that names them."""
+        """The intents that the settings refer to, by the key that names them."""
         return {
             "ovos.skills": self.ovos.skills if self.ovos else (),
             "notify.intents": self.notify.intents if self.notify else (),

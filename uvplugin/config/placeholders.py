@@ -1,4 +1,4 @@
-"""``{slot}`` in a URL, a header or an argument."""
+"""Fills in ``{slot}`` in a URL, a header or an argument."""
 
 import json
 import re
@@ -13,7 +13,7 @@ def has_placeholder(template: str) -> bool:
 
 
 def filled(template: str, values: Mapping[str, Any], escape: Callable[[str], str] = str) -> str:
-    """A value is never read as a template. One that was not said is empty."""
+    """Substitutes once, so a value is never read as a template. A missing slot is empty."""
 
     def text(match: re.Match[str]) -> str:
         value = values.get(match[2], "")

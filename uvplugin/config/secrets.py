@@ -1,4 +1,4 @@
-"""Tokens and passwords, which are kept out of config.yaml."""
+"""Reads tokens and passwords from the environment or a file, never from config.yaml."""
 
 import os
 from dataclasses import dataclass, field
@@ -9,7 +9,7 @@ from uvplugin.yaml_schema.schema import FILE, TEXT, leaf, record
 
 @dataclass(frozen=True)
 class Secret:
-    """Read when it is needed. No message repeats it, or what may be it in the wrong place."""
+    """Is read only when needed. No message quotes it, even if it was put in the wrong place."""
 
     source: Node = field(repr=False)
     is_file: bool

@@ -20,7 +20,7 @@ def is_dangerous(command: Command, target: Entity | None) -> bool:
 
 
 def _opens(command: Command, target: Entity | None) -> bool:
-    """By what a built-in intent of Home Assistant does to its target."""
+    """Judges by what a built-in intent of Home Assistant does to its target."""
     if (intent := command.intent.name) not in {_ON, _OFF, _MOVE, _TOGGLE}:
         return False
     facts = command.context | command.slots | (target.context if target else {})
@@ -98,7 +98,7 @@ def _descriptions(command: Command) -> list[object]:
 
 
 def _said(command: Command, target: Entity | None = None, kind: str = "") -> WordSequence:
-    """Without skip words, and with ``kind`` in the place of the name of ``target``."""
+    """Returns the words without skip words, and with ``kind`` for the name of ``target``."""
     home, texts = command.block.scope.home, []
     kept = (word for word in command.words if not word.is_skipped)
     for slot, words in itertools.groupby(kept, lambda word: word.slot):

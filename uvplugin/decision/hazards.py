@@ -1,4 +1,4 @@
-"""Which English words name something dangerous, and which a harmless thing beside it."""
+"""Tells the English words for dangerous things from those for harmless things beside them."""
 
 import functools
 import itertools
@@ -72,7 +72,7 @@ class Hazard(NamedTuple):
     others: frozenset[str]  # harmless things that are named after it
 
     def named_in(self, words: Sequence[str]) -> bool:
-        """For itself, and not only in "the door blind" or "the light in the oven"."""
+        """Whether it is named for itself, unlike in "the door blind" or "the light in the oven"."""
         is_named = has_other = is_about_other = False
         for word in words:
             if word in CONJUNCTIONS | PREPOSITIONS:
@@ -105,7 +105,7 @@ def is_covering(entity: Entity) -> bool:
 
 
 def is_oven(entity: Entity) -> bool:
-    """Its id outlasts a renaming. A script that turns one off is none."""
+    """Checks the id too, which outlasts a renaming. A script that turns an oven off is no oven."""
     names, others = entity.names, OVEN.others | STOPPING
     if not any(others.intersection(words_of(name)) for name in names):
         names += (entity.id.partition(".")[2],)
@@ -125,7 +125,7 @@ def is_telling(text: object) -> bool:
 
 
 def words_of(text: object) -> WordSequence:
-    """Of a sentence, a template, a slot's value or a name such as "TurnOn"."""
+    """Splits a sentence, a template, a slot's value or a name such as "TurnOn"."""
     return _split(("off", "on")[text] if isinstance(text, bool) else str(text))
 
 

@@ -1,4 +1,4 @@
-"""What a false accept of a command would cost, and whether to ask before acting."""
+"""Rates what a false accept of a command would cost, and whether to ask before acting."""
 
 import itertools
 from collections.abc import Iterable, Iterator
@@ -37,7 +37,7 @@ def stakes(command: Command) -> Stakes:
 
 
 def _risk(command: Command, target: Entity | None) -> Risk:
-    """The highest that the user gave, or else a guess.
+    """Returns the highest risk that the user gave, or else a guess.
 
     A dangerous command is lowered only by a risk that is given to its intent or its device.
     """
@@ -61,7 +61,7 @@ def _given(scope: Scope, names: Iterable[object]) -> list[Risk]:
 
 
 def _phrases(command: Command) -> Iterator[tuple[slice, Risk]]:
-    """The runs of its words that ``risks`` has."""
+    """Yields each span of the command's words that ``risks`` names, with its risk."""
     words, scope = _words(command), command.block.scope
     for start, end in itertools.combinations(range(len(words) + 1) if scope.risks else [], 2):
         for risk in _given(scope, [written(words[start:end])]):

@@ -21,7 +21,7 @@ CLOSING_S, RESTARTING_S = 30.0, 5.0
 
 
 def takers_of_call(recipients: Sequence[Recipient], intent: str) -> list[Recipient]:
-    """Those that get it at once."""
+    """Returns the recipients of a call's first sending, which leaves out the second contacts."""
     return [one for one in recipients if one.takes(intent, True) and not one.is_second_contact]
 
 
@@ -49,7 +49,7 @@ class Dispatch:
         return takers_of_call(self.recipients, intent)
 
     def deliver(self, message: Message, room: str) -> None:
-        """Any command but a call for help."""
+        """Sends any command that is not a call for help."""
         if message.intent in ENDS_OF_CALL:
             self.calls.end_in(room, is_withdrawn=message.intent == WITHDRAWAL)
         for outbox in self._outboxes:

@@ -1,4 +1,4 @@
-"""Tells the contacts what is no command: a call withdrawn or answered, a microphone lost."""
+"""Sends the contacts other news, such as a withdrawn call or a lost microphone."""
 
 import functools
 import logging
@@ -17,7 +17,7 @@ log = logging.getLogger(__name__)
 
 
 class Notices:
-    """Each contact gets them in order, and each is tried for a day."""
+    """Each contact gets the notices in order, and each notice is tried for a day."""
 
     def __init__(self, recipients: Sequence[Recipient]) -> None:
         self._workers = {one: Worker() for one in recipients if one.is_contact}

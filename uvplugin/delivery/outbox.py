@@ -16,7 +16,7 @@ log = logging.getLogger(__name__)
 
 
 class Outbox:
-    """In order, at most once, and never late."""
+    """Sends each command in order, at most once, and never late."""
 
     def __init__(self, recipient: Recipient) -> None:
         self.recipient = recipient

@@ -1,4 +1,4 @@
-"""Speaks to the user, through whatever can."""
+"""Speaks to the user through the ``say`` program, a host or a satellite."""
 
 import logging
 import subprocess
@@ -26,7 +26,7 @@ class Voice:
         self.at_device: Callable[[str, str], None] | None = None
 
     def say(self, text: str, device: str | None = None) -> Future[bool]:
-        """In the background, through the first that can. Tells whether one did."""
+        """Speaks in the background, by the first way that works. The future says if one did."""
         voices = self._voices
         if device and (at_device := self.at_device):
             voices = {device: lambda text: at_device(device, text)} | voices

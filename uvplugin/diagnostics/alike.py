@@ -1,4 +1,4 @@
-"""Commands that sound alike: each is searched for in the confusions that its phones usually get."""
+"""Finds commands that sound alike, by decoding each from its phones' usual confusions."""
 
 import itertools
 import operator
@@ -28,14 +28,14 @@ class Alike(NamedTuple):
 
     @property
     def phones(self) -> tuple[str, str]:
-        """Those that differ."""
+        """The phones in which the two commands differ."""
         return _differing(_phone_names(self.said), _phone_names(self.heard))
 
 
 def alike(
     sentences: Iterable[Wording], grammar: Grammar, lexicon: Lexicon, confusions: Confusions
 ) -> list[Alike]:
-    """The closest first, and each pair of words once."""
+    """Returns the closest pairs first, and each pair of words once."""
     found: dict[frozenset[str], Alike] = {}
     for words in sentences:
         phones = lexicon.phones(words)

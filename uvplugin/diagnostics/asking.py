@@ -1,4 +1,4 @@
-"""The commands that ask before they act, found without listing every sentence."""
+"""Finds the commands that ask before they act, without listing every sentence."""
 
 import collections
 import dataclasses
@@ -39,7 +39,7 @@ def always_asks(intent: Intent) -> bool:
 
 
 def own_commands(intent_set: IntentSet) -> Iterator[Command]:
-    """Each meaning once. Raises TooManyWaysError after some, if they are too many to try."""
+    """Yields each meaning that asks, once. Raises TooManyWaysError if there are too many."""
     seen = set()
     blocks = [b for b in intent_set.blocks if not b.is_stock and _depends_on_words(b.intent)]
     for block, parts in _Sentences(intent_set).of(blocks):
@@ -51,7 +51,7 @@ def own_commands(intent_set: IntentSet) -> Iterator[Command]:
 
 
 def stock_commands(intent_set: IntentSet) -> Iterator[tuple[str, Entity]]:
-    """Each an intent of the stock sentences, and an entity for which it asks."""
+    """Yields each intent of the stock sentences with each entity for which it asks."""
     blocks = [
         block
         for block in intent_set.blocks
@@ -98,7 +98,7 @@ def _command(block: Block, parts: Iterable[SpokenWord | _Filling]) -> Command:
 
 
 def _spelt_out(block: Block, parts: tuple[_Part, ...]) -> Iterator[Command]:
-    """A number, or else too many values, are stood for by the name of their slot."""
+    """Expands the slots, but shows a number, or too many values, as the name of the slot."""
     choices: list[Any] = [[p] if isinstance(p, SpokenWord) else p for p in parts]
     are_many = math.prod(map(len, choices)) > MAX_ALIKE
     for at, alike in enumerate(choices):
@@ -113,7 +113,7 @@ def _any_of(alike: _Alike) -> _Filling:
 
 
 class _Sentences:
-    """One for each way in which words and values can bear on the risk."""
+    """Lists one sentence for each way in which words and values can bear on the risk."""
 
     def __init__(self, intent_set: IntentSet) -> None:
         self._lexicon, self._scope = Lexicon(intent_set.pronunciations), intent_set.scope
@@ -129,7 +129,7 @@ class _Sentences:
     def _ways(
         self, words: Words, parts_of: Callable[[Any], Iterable[_Part]]
     ) -> Iterator[tuple[Any, tuple[Any, ...]]]:
-        """Each outcome with what leads to it, shortest first, and never round a loop."""
+        """Yields each outcome with the parts that lead to it, shortest first, taking no loop."""
         states = minimised(words.determinised())
         todo: collections.deque[Any] = collections.deque([((0,), (), ())])
         seen = set()

@@ -1,4 +1,4 @@
-"""Sentences that have two meanings: two readers walk the same words, and may part ways."""
+"""Finds sentences with two meanings, by following two readings of the same words at once."""
 
 import collections
 import functools
@@ -42,7 +42,7 @@ class _Reader(NamedTuple):
 
 
 def collisions(wordings: Wordings) -> Iterator[Collision]:
-    """Shortest first, and one for each way in which two meanings differ."""
+    """Yields the shortest first, and one for each way in which two meanings differ."""
 
     @functools.cache
     def forks(slot: Slot) -> list[tuple[int, Wording]]:
@@ -80,7 +80,7 @@ def collisions(wordings: Wordings) -> Iterator[Collision]:
 
 
 def _options(wordings: Wordings, reader: _Reader) -> list[_Reader]:
-    """Where it can be without reading a word: out of its list, and into another."""
+    """Returns where it can move without reading a word: out of its list, and into another."""
     outside = [reader]
     if slot := reader.slot:
         outside = [

@@ -1,4 +1,4 @@
-"""One decision as a picture."""
+"""Draws one decision: its waveform, spectrogram, words, phone scores and rivals."""
 
 import io
 import textwrap

@@ -1,4 +1,4 @@
-"""An evaluation as one HTML page that needs no other file."""
+"""Renders an evaluation as one HTML page that needs no other file."""
 
 import base64
 import collections
@@ -43,7 +43,7 @@ def report_page(name: str, trials: Sequence[Trial], tally: Tally, n_unread: int)
 
 
 def _matrix(trials: Sequence[Trial]) -> dict[str, Any] | None:
-    """By intent, where there are few enough to read."""
+    """Returns the confusion matrix of the intents, if there are few enough to read."""
     counts = collections.Counter(
         (trial.clip.intent or NO_COMMAND, trial.result.intent or NOT_ACCEPTED) for trial in trials
     )
@@ -101,7 +101,7 @@ def _curve(trials: Sequence[Trial], tally: Tally) -> str | None:
 
 
 def _worst(bad: Sequence[Trial]) -> list[Trial]:
-    """The surest wrong actions, then the commands that came nearest to nothing."""
+    """Picks the most confident wrong accepts, then the least confident misses."""
     ranked = sorted(bad, key=lambda trial: -trial.result.confidence)
     acted = [trial for trial in ranked if trial.result.accepted]
     missed = [trial for trial in reversed(ranked) if not trial.result.accepted]

@@ -1,1 +1,1 @@
-"""From intents files to a graph of phones."""
+"""Loads the intents files, and compiles them into a graph of phones."""

@@ -1,4 +1,4 @@
-"""The small vocabulary that is listened for while a question is open."""
+"""Builds the small intent set that is listened for while a question is open."""
 
 from collections.abc import Mapping, Sequence
 
@@ -24,7 +24,7 @@ UNCLEAR_NO = frozenset({"no no", "stop", "never mind"})
 
 
 def answers(intent_set: IntentSet, more: Mapping[str, Sequence[str]] | None = None) -> IntentSet:
-    """Yes and no, as built in and as the user gave them, and ``more`` intents of plain texts."""
+    """Returns the built-in and the user's yes and no, with ``more`` intents of plain texts."""
     lexicon, blocks = Lexicon(intent_set.pronunciations), list(intent_set.answers)
     for name, texts in TEMPLATES.items():
         templates = [read_template(data_node(ANSWERS_SOURCE, text)) for text in texts]
@@ -35,7 +35,7 @@ def answers(intent_set: IntentSet, more: Mapping[str, Sequence[str]] | None = No
 
 
 def literal_blocks(texts: Mapping[str, Sequence[str]], lexicon: Lexicon) -> list[Block]:
-    """An intent for each name, with those of its texts that can be said."""
+    """Makes an intent for each name, from those of its texts that can be said."""
     blocks = []
     for name, given in texts.items():
         nodes = [data_node(ANSWERS_SOURCE, text) for text in given if lexicon.can_say(text)]

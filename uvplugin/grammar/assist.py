@@ -1,4 +1,4 @@
-"""The lists ``name``, ``area`` and ``floor``, filled from Home Assistant beside the user's own."""
+"""Adds Home Assistant's stock English, and fills the lists ``name``, ``area`` and ``floor``."""
 
 import dataclasses
 import functools
@@ -53,7 +53,7 @@ def _entities(home: Home) -> Iterator[Row]:
 
 @functools.cache
 def stock_english(with_sentences: bool) -> Node | None:
-    """None if the package is not installed. Custom sentences may use its rules and lists."""
+    """Loads the stock file, if it is installed. Custom sentences may use its rules and lists."""
     try:
         import home_assistant_intents
     except ImportError:

@@ -1,4 +1,4 @@
-"""Finite automata over any symbols, and their deterministic form."""
+"""Builds, determinises and minimises finite automata over any symbols."""
 
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
@@ -23,7 +23,7 @@ class State(Generic[Symbol, Output]):
 
 
 class Automaton(Generic[Symbol, Output]):
-    """Starts at node 0."""
+    """A nondeterministic automaton, which starts at node 0."""
 
     def __init__(self) -> None:
         self._arcs: list[list[tuple[Symbol, int]]] = []
@@ -33,7 +33,7 @@ class Automaton(Generic[Symbol, Output]):
         self.node()
 
     def node(self, *sources: int) -> int:
-        """A new node that ``sources`` reach for free."""
+        """Adds a node, with an epsilon arc from each of ``sources``."""
         if len(self._arcs) >= MAX_STATES:
             raise TooLargeError
         self._arcs.append([])
@@ -52,7 +52,7 @@ class Automaton(Generic[Symbol, Output]):
         return node
 
     def branch(self, symbols: Iterable[Symbol]) -> int:
-        """A chain from the start, which shares its beginning with other branches."""
+        """Adds a chain from the start, sharing its prefix with the other branches."""
         node = 0
         for symbol in symbols:
             if (node, symbol) not in self._branches:
@@ -64,7 +64,7 @@ class Automaton(Generic[Symbol, Output]):
         self._outcomes[self.node(source)] = outcome
 
     def reachable(self, nodes: Iterable[int]) -> set[int]:
-        """Without taking a symbol."""
+        """Returns the epsilon closure of ``nodes``."""
         seen = set(nodes)
         todo = list(seen)
         while todo:
@@ -75,7 +75,7 @@ class Automaton(Generic[Symbol, Output]):
         return seen
 
     def determinised(self) -> list[State[Symbol, Output]]:
-        """One path for each sequence of symbols, so that none is counted twice."""
+        """Gives each sequence of symbols one path, so that none is counted twice."""
         subsets: list[tuple[int, ...]] = []
         numbers: dict[tuple[int, ...], int] = {}
         n_left = MAX_VISITS + VISITS_A_NODE * len(self._arcs)
@@ -138,7 +138,7 @@ def distances(sources: list[list[int]], ends: Iterable[int]) -> dict[int, int]:
 
 
 def minimised(states: list[State[Symbol, Output]]) -> list[State[Symbol, Output]]:
-    """Without dead ends, and with one copy of each ending that has no loop. It starts at 0."""
+    """Removes dead ends, and merges equal suffixes that have no loop. The start stays at 0."""
     sources = sources_of(states)
     alive = distances(sources, (at for at, state in enumerate(states) if state.outcomes))
     arcs = [{s: target for s, target in state.arcs.items() if target in alive} for state in states]

@@ -1,4 +1,4 @@
-"""The English words that show where a clause or a request begins."""
+"""Lists the English words that show where a clause or a request begins."""
 
 from typing import NamedTuple
 

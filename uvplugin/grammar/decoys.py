@@ -1,4 +1,4 @@
-"""Words that turn a command around while sounding much like it.
+"""Lists the words that reverse a command's meaning while sounding much like it.
 
 The graph holds them even where the user's sentences do not. They then compete with the command,
 instead of passing for a slip of the tongue.

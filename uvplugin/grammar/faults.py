@@ -1,4 +1,4 @@
-"""Mistakes in templates that show only once every file is read."""
+"""Finds the errors in templates that show only once every file is read."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -26,7 +26,7 @@ A_WORD = "at least one word that is not optional"
 
 
 def find_faults(intent_set: IntentSet, errors: ErrorCollector) -> None:
-    """A list value that cannot be said is no fault: it is taken out, with a note."""
+    """A list value that cannot be said is not an error: it is removed, with a note."""
     lexicon, shared = Lexicon(intent_set.pronunciations, errors), intent_set.scope
     lists, refused = _Lists(lexicon, errors, intent_set.notes), set[Node]()
     for block in intent_set.blocks + intent_set.answers:
@@ -46,7 +46,7 @@ class _Found(NamedTuple):
 
 
 class _Walk:
-    """By itself it passes over text and lists. It walks each rule once."""
+    """Walks templates, visiting each rule once. Subclasses check the text and the lists."""
 
     def __init__(self, scope: Scope, errors: ErrorCollector, lexicon: Lexicon) -> None:
         self._scope, self._errors, self._lexicon = scope, errors, lexicon
@@ -105,7 +105,7 @@ class _Walk:
 
 
 class _Loops(_Walk):
-    """For rules that perhaps nothing uses, whose names may be those of some entry's own."""
+    """Looks only for loops: an unused rule may refer to rules that are local to a block."""
 
     def _unknown_rule(self, name: str, source: Node) -> None:
         pass

@@ -1,4 +1,4 @@
-"""Which files hold the intents."""
+"""Finds the intents files under the given paths, and skips backup copies."""
 
 import re
 from collections.abc import Iterable

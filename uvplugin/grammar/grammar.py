@@ -1,4 +1,4 @@
-"""A compiled graph, and the way back from its paths to commands."""
+"""Holds a compiled graph, and turns a path through it back into a command."""
 
 import dataclasses
 from collections.abc import Sequence
@@ -67,7 +67,7 @@ class Grammar:
         return Command(block, slots, context, risks, words, can_go_on, is_decoy)
 
     def beside(self, other: "Grammar") -> "Grammar":
-        """The commands of both."""
+        """Returns the union of the two grammars."""
         recordings = list(dict.fromkeys([*self.recordings, *other.recordings]))
         columns, labels = other.graph.columns.copy(), other.graph.labels
         marks = FIRST_RECORDING + np.array(list(map(recordings.index, other.recordings)), np.int32)

@@ -1,4 +1,4 @@
-"""What Home Assistant calls its entities, areas and floors, and which entities a command means."""
+"""Holds Home Assistant's entities, areas and floors, and finds those that a command means."""
 
 import functools
 from collections.abc import Mapping
@@ -50,14 +50,14 @@ class Home:
         return found
 
     def named(self, name: object) -> list[Entity]:
-        """By a name, an alias or an id."""
+        """Looks entities up by a name, an alias or an id."""
         return self._by_name.get(name_key(name), [])
 
     def area(self, name: object) -> Place | None:
         return next(iter(_called(self.areas, name)), None)
 
     def area_of(self, *devices: str | None) -> Place | None:
-        """Of the first that is in one."""
+        """Returns the area of the first device that has one."""
         ids = (self.locations[device] for device in devices if device in self.locations)
         return self.area(next(ids, None))
 

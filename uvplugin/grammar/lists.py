@@ -1,4 +1,4 @@
-"""Templates and slot lists, from what was written."""
+"""Reads templates and slot lists from their YAML nodes."""
 
 import functools
 from collections.abc import Collection, Iterator
@@ -76,7 +76,7 @@ def number_range(
 def _value_forms(
     given: Node | Fields, without_takes: Collection[Path], errors: ErrorCollector
 ) -> Iterator[ListValue]:
-    """Typed, recorded or both."""
+    """Yields a value's typed form, its recorded form, or both."""
     fields: dict[str, Any] = {"in": given} if isinstance(given, Node) else given
     out, risk, context = fields.get("out"), fields.get("risk"), dict(fields.get("context") or {})
     if spoken := fields.get("in"):

@@ -53,9 +53,9 @@ def load_intents(
     drafts: Mapping[Path, bytes] | None = None,
     without_takes: Collection[Path] = (),
 ) -> IntentSet:
-    """From files, and folders read recursively. All files share their lists and rules.
+    """Loads files, and folders recursively. All files share their lists and rules.
 
-    ``drafts`` stand in for what some of the files hold. The error has every mistake.
+    ``drafts`` stand in for what some of the files hold. The exception lists every error.
     """
     paths, errors, roots = list(paths), ErrorCollector(), []
     for file in intents_files(paths):
@@ -93,7 +93,7 @@ def read_intents(
 
 
 class _Reader:
-    """A value of None is one whose mistake has been noted."""
+    """Gathers files into one intent set. A value is None if its error has been collected."""
 
     def __init__(self, home: Home, without_takes: Collection[Path], errors: ErrorCollector) -> None:
         self.intent_set = IntentSet(scope=Scope(home=home))
@@ -123,7 +123,7 @@ class _Reader:
             (intent_set.answers if name in ANSWERS else intent_set.blocks).extend(found)
 
     def finish(self) -> IntentSet:
-        """The checks that need every file."""
+        """Runs the checks that need every file."""
         intent_set, scope, add = self.intent_set, self.intent_set.scope, self._errors.add
         for name, given in self._without_data.items():
             if given:
@@ -222,7 +222,7 @@ class _Reader:
         return Block(intent, sentences, slots, scope, conditions, response, is_stock)
 
     def _read_scope(self, fields: Fields, scope: Scope, is_stock: bool) -> None:
-        """A rule or a list with a mistake is still defined, so that no other mistakes follow."""
+        """A rule or a list with an error is still defined, so that no other errors follow."""
         rules, lists, add = scope.rules.maps[0], scope.lists.maps[0], self._errors.add
         given = fields.get("expansion_rules") or Fields(fields.node)
         for name, rule in given.items():
@@ -242,6 +242,6 @@ class _Reader:
 
 
 def _entries(fields: Mapping[str, Any], key: str) -> list[tuple[str, Any, Node]]:
-    """The usable ones of a section, each with its name and its place."""
+    """Returns the name, the value and the node of each usable entry of a section."""
     section: Any = fields.get(key) or {}
     return [(name, v, section.nodes[name]) for name, v in section.items() if v is not None]

@@ -1,4 +1,4 @@
-"""The CTC states of the words that may come next, with their beginnings shared."""
+"""Builds the CTC states of the words that may come next, as a prefix tree."""
 
 from uvplugin.acoustic.phones import NO_PHONE, Pronunciation
 from uvplugin.search.graph import GraphBuilder

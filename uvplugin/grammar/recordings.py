@@ -1,4 +1,4 @@
-"""Where takes lie: the ``recordings`` key, and the folder that uvplugin itself writes to."""
+"""Finds the takes that a ``recordings`` key names, and leaves out the unusable ones."""
 
 from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
@@ -15,7 +15,7 @@ Built = TypeVar("Built")
 
 
 def voice_folder(intents: Path) -> Path:
-    """It is read whenever ``intents`` is: inside a folder, or beside a file."""
+    """Returns where new takes are saved: inside an intents folder, or beside an intents file."""
     return intents / "voice" if intents.is_dir() else intents.parent / f"{intents.stem}.voice"
 
 
@@ -27,7 +27,7 @@ def takes_in(folder: Path) -> list[Path]:
 def read_recording(
     files: Sequence[Node], text: str, without: Collection[Path], errors: ErrorCollector
 ) -> Recording | None:
-    """None if all its takes are missing, or among ``without``."""
+    """Returns None if all the takes are missing, or are among ``without``."""
     takes: dict[Path, Path] = {}
     for item in files:
         if (path := item.file()) in without:
@@ -43,7 +43,7 @@ def read_recording(
 
 
 def unusable_takes(error: InputError, known: Collection[Path]) -> dict[Path, InputError]:
-    """Those that it names, beyond the ``known`` ones."""
+    """Returns the takes that ``error`` names, apart from the ``known`` ones."""
     found = (one for one in error.each if isinstance(one, TakeError))
     return {one.path: one for one in found if one.path and one.path not in known}
 
@@ -53,7 +53,7 @@ def left_out(error: InputError) -> str:
 
 
 def sparing_takes(build: Callable[[Collection[Path]], Built]) -> tuple[Built, list[str]]:
-    """``build`` is given the takes to do without. Returns its outcome, and a note on each.
+    """Retries ``build`` without each unusable take. Returns its result, and a note on each.
 
     If it fails for another reason, such as that no command is left, the error names them too.
     """

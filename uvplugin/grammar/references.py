@@ -1,4 +1,4 @@
-"""The rules and lists that a block's sentences depend on."""
+"""Finds the rules, lists and words that a block's sentences depend on."""
 
 from collections.abc import Iterable
 
@@ -11,7 +11,7 @@ from uvplugin.yaml_schema.node import Node
 def references(
     templates: Iterable[Template | Recording], scope: Scope
 ) -> tuple[dict[str, Template], dict[str, SlotList]]:
-    """Through other rules too, but not through list values. Undefined names are left out."""
+    """Follows rules, but not list values. Undefined names are left out."""
     rules: dict[str, Template] = {}
     lists: dict[str, SlotList] = {}
     todo: list[Expression] = [t.expression for t in templates if isinstance(t, Template)]
@@ -30,7 +30,7 @@ def references(
 def written_tokens(
     intent_set: IntentSet, templates: Iterable[Template] | None = None
 ) -> dict[str, Node]:
-    """Each with the first template that has it: of these, or of all that the user's use."""
+    """Maps each token to its first template, among these or else all of the user's."""
     if templates is None:
         used: dict[int, Iterable[Template | Recording]] = {0: intent_set.skip_words}
         for block in (block for block in intent_set.blocks if not block.is_stock):
@@ -54,7 +54,7 @@ def written_tokens(
 
 
 def unserved(intent_set: IntentSet, stock: bool) -> list[str]:
-    """A line for each of the user's sentences, or the stock ones, that cannot be heard in full."""
+    """Describes each of the user's sentences, or the stock ones, that cannot be heard in full."""
     lines = []
     for block in (block for block in intent_set.blocks if block.is_stock == stock):
         for sentence in block.sentences:

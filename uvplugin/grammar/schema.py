@@ -1,4 +1,4 @@
-"""What an intents file may hold."""
+"""Defines what an intents file may hold."""
 
 from uvplugin.grammar.intents import RISKS
 from uvplugin.grammar.lists import FRACTIONS, read_literal, read_range, read_template

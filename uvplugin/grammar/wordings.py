@@ -1,4 +1,4 @@
-"""The typed sentences of some blocks, as words, without listing them."""
+"""Samples and covers the typed sentences of some blocks, without listing them all."""
 
 import functools
 import random
@@ -29,7 +29,7 @@ class Wordings:
         self._steps_left = functools.cache(self._count_steps_left)
 
     def sample(self, rng: random.Random, intent: str | None = None) -> Wording | None:
-        """None if there is no such sentence."""
+        """Returns a random sentence of this intent, or of any. None if there is none."""
         steps_left = self._steps_left(intent)
         if (at := 0) not in steps_left:
             return None
@@ -43,7 +43,7 @@ class Wordings:
             words += rng.choice(list(self.values(symbol).values())) if is_slot else [symbol]
 
     def covering(self) -> Iterator[Wording]:
-        """A sentence through each word of each template, and one for each value of each list."""
+        """Yields a sentence through each word of each template, and for each list value."""
         before, steps_left, covered = self._ways(self.states), self._steps_left(None), set()
 
         @functools.cache
@@ -99,7 +99,7 @@ class Wordings:
         return ways
 
     def _count_steps_left(self, intent: str | None) -> dict[int, int]:
-        """From each state that can reach the end of a sentence of this intent, or of any."""
+        """Counts the arcs from each state to the end of a sentence of this intent, or of any."""
         ends = (
             at
             for at, state in enumerate(self.states)

@@ -1,4 +1,4 @@
-"""The topics and the intent message of Hermes, as rhasspy-hermes 0.6 reads them."""
+"""Builds the topics and the intent message of Hermes, as rhasspy-hermes 0.6 reads them."""
 
 import re
 from typing import Any
@@ -14,7 +14,7 @@ PLAYING = ("ttsSay", "playAudio")  # the reasons for a toggle that mean sound fr
 
 
 def intent_topic(intent: str) -> str:
-    """The name stays one level of the topic, and no wildcard."""
+    """Escapes the name, so that it stays one level of the topic and is no wildcard."""
     return "hermes/intent/" + re.sub(r"[/+#%\x00-\x1f\x7f-\x9f]", lambda m: quote(m[0], ""), intent)
 
 

@@ -1,4 +1,4 @@
-"""What every hub offers, and the connection that each keeps alive."""
+"""Defines what every hub offers, and keeps the connection to it alive."""
 
 import abc
 import contextlib
@@ -27,7 +27,7 @@ log = logging.getLogger(__name__)
 
 
 class HostContext(NamedTuple):
-    """What a host may act on."""
+    """The parts of the service that a host may use."""
 
     recognizer: "ReloadingRecognizer"
     speech: HostSpeech
@@ -89,7 +89,7 @@ class Host(Recipient):
             log.warning("%s: context not switched: %s", self.name, error)
 
     def _acknowledge(self, request: Any) -> None:
-        """It may name one call by its id."""
+        """Acknowledges the call whose id the request gives, or else any."""
         name = request.get("id") if isinstance(request, dict) else None
         self._context.acknowledge(str(name) if name else None, self.name)
 

@@ -1,4 +1,4 @@
-"""One HTTP request. It follows no redirect and uses no proxy."""
+"""Makes one HTTP request, following no redirect and using no proxy."""
 
 import contextlib
 import http.client
@@ -38,7 +38,7 @@ def request(
     timeout_s: float,
     wants_reply: bool = False,
 ) -> tuple[int, bytes]:
-    """A POST of JSON if there is a body, and else a GET. Returns the status and the reply."""
+    """POSTs ``body`` as JSON, or GETs if it is None. Returns the status and the reply."""
     method, data = ("GET", None) if body is None else ("POST", json.dumps(body).encode())
     if data and "content-type" not in map(str.lower, headers):
         headers = {**headers, "Content-Type": "application/json"}

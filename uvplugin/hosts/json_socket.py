@@ -1,4 +1,4 @@
-"""A WebSocket that carries JSON, and whose every failure is an OSError."""
+"""Carries JSON over a WebSocket, and raises every failure as an OSError."""
 
 import contextlib
 import json
@@ -46,7 +46,7 @@ class JsonSocket:
             self._socket.send(json.dumps(message))
 
     def receive(self, timeout_s: float) -> dict[str, Any]:
-        """Empty if no JSON object came in time."""
+        """Returns the next JSON object, or an empty one if none came in time."""
         with self._errors():
             self._socket.settimeout(timeout_s)
             try:
@@ -63,7 +63,7 @@ class JsonSocket:
         return {}
 
     def messages(self, timeout_s: float = TIMEOUT_S) -> Iterator[dict[str, Any]]:
-        """For a caller that awaits one. Raises TimeoutError if it is still reading by then."""
+        """Yields messages to a caller that awaits a reply, and raises TimeoutError at the end."""
         deadline = time.monotonic() + timeout_s
         while (left_s := deadline - time.monotonic()) > 0:
             if message := self.receive(left_s):

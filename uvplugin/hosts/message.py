@@ -1,4 +1,4 @@
-"""What is sent to hosts and contacts."""
+"""Defines the messages and notices that are sent to hosts and contacts."""
 
 import time
 import uuid
@@ -49,7 +49,7 @@ class Message:
 
     @property
     def call_fields(self) -> dict[str, Any]:
-        """What every host's message has besides, if it is a call for help."""
+        """The fields that every host adds for a call for help."""
         return self._identity | self.call._asdict() if self.call else {}
 
     @property
@@ -66,14 +66,14 @@ class Message:
         return {"id": self.id, "time": self.time, "confirmed": self.confirmed}
 
     def check_time(self) -> None:
-        """For a sender that has had to wait for its host."""
+        """Raises if the command has become too late while the sender waited for its host."""
         if self.is_late:
             raise TimeoutError("the host answered too late")
 
 
 @dataclass(frozen=True)
 class Notice:
-    """News for the contacts that is no command."""
+    """News for the contacts that is not a command."""
 
     event: str
     title: str

@@ -1,4 +1,4 @@
-"""An MQTT broker, spoken to in Hermes as Rhasspy does."""
+"""Publishes commands to an MQTT broker in Hermes, the protocol of Rhasspy."""
 
 import contextlib
 import json
@@ -58,7 +58,7 @@ class _Connection:
             self.await_reply()
 
     def publish_with_receipt(self, topic: str, payload: str) -> Any:
-        """With QoS 1. Returns the broker's reason code."""
+        """Publishes with QoS 1, and returns the broker's reason code."""
         with self._publishing:
             receipts = self._receipts
             self.client.on_publish = lambda _c, _d, mid, reason, _p: receipts.put((mid, reason))
@@ -137,7 +137,7 @@ class MqttHost(Host):
 
     @contextlib.contextmanager
     def _connect(self, with_will: bool) -> Iterator[_Connection]:
-        """With MQTT 5 if the broker has it, as only that shows whether a call has a subscriber."""
+        """Prefers MQTT 5, as only that shows whether a call has a subscriber."""
         with contextlib.ExitStack() as stack:
             try:
                 connection = stack.enter_context(self._connect_as(self._paho.MQTTv5, with_will))

@@ -1,4 +1,4 @@
-"""Anything that commands are sent to: a hub, a server, a program or a person."""
+"""Defines the interface of whatever gets commands: a hub, a server, a program or a person."""
 
 import abc
 

@@ -1,4 +1,4 @@
-"""From the configuration to its recipients."""
+"""Makes the recipients that the configuration names."""
 
 import functools
 from collections.abc import Callable
@@ -16,7 +16,7 @@ NOWHERE = "calls for help go nowhere; set up hosts.notify, or another host that 
 
 
 def recipient_makers(config: Config) -> dict[str, Callable[[], Recipient]]:
-    """By name. The hubs come in the order in which they are asked to speak."""
+    """Returns a factory for each name, with the hubs in the order that they are asked to speak."""
     makers: dict[str, Callable[[], Recipient]] = {}
     for kind in (HomeAssistant, OvosBus, MqttHost, Webhook, Programs):
         if settings := getattr(config.hosts, kind.name):

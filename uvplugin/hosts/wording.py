@@ -1,4 +1,4 @@
-"""Commands and calls for help as a person reads them on a phone."""
+"""Words commands and calls for help for a person who reads them on a phone."""
 
 import time
 
@@ -35,7 +35,7 @@ def body(message: Message) -> str:
 
 
 def moment(seconds: float) -> str:
-    """In this machine's time zone."""
+    """Formats a time in this machine's time zone."""
     return time.strftime("%H:%M on %d %b", time.localtime(seconds))
 
 

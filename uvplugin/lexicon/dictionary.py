@@ -1,4 +1,4 @@
-"""The CMU pronouncing dictionary, searched in place: a dict of it would take 40 MB."""
+"""Searches the CMU pronouncing dictionary in place, as a dict of it would take 40 MB."""
 
 import gzip
 

@@ -1,4 +1,4 @@
-"""Letter-to-sound, for words that the dictionary lacks."""
+"""Guesses a pronunciation from the spelling, for words that the dictionary lacks."""
 
 import itertools
 from pathlib import Path

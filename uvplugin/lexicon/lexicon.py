@@ -1,4 +1,4 @@
-"""Any word's phones: from the user, else the dictionary, else its spelling."""
+"""Gives any word's phones: from the user's overrides, else the dictionary, else G2P."""
 
 import functools
 import itertools
@@ -49,7 +49,7 @@ class Lexicon:
             raise source.error(str(error)) from error
 
     def problems(self, text: str) -> list[str]:
-        """With each word that cannot be said."""
+        """Returns a message for each word that cannot be said."""
         found = []
         for token in text.split():
             try:
@@ -59,20 +59,20 @@ class Lexicon:
         return found
 
     def can_say(self, text: str) -> bool:
-        """Whether all of it can be said, and that is more than nothing."""
+        """Whether every word can be said, and there is at least one."""
         return not self.problems(text) and any(any(self._forms(t)) for t in text.split())
 
     def is_guessed(self, word: str) -> bool:
         return word not in self._given and word != SUFFIX_S and not _from_dictionary(word)
 
     def pronunciations(self, word: str) -> tuple[Pronunciation, ...]:
-        """Of a word from ``spoken_forms``."""
+        """Looks up a word that ``spoken_forms`` gave."""
         if word not in self._known:
             self._known[word] = _from_dictionary(word) or _guess(word)
         return self._known[word]
 
     def phones(self, words: Iterable[str]) -> list[int]:
-        """Of each word's main pronunciation, in a row."""
+        """Concatenates the main pronunciation of each word."""
         return [phone for word in words for phone in self.pronunciations(word)[0]]
 
     def _forms(self, token: str) -> list[Wording]:
@@ -98,7 +98,7 @@ class Lexicon:
 
 @functools.lru_cache(maxsize=8192)
 def _from_dictionary(word: str) -> tuple[Pronunciation, ...]:
-    """A possessive that it lacks is made from the name."""
+    """A possessive that the dictionary lacks is made from its stem."""
     if (found := _dictionary().lookup(word)) or not word.endswith(SUFFIX_S):
         return found
     return tuple(

@@ -1,4 +1,4 @@
-"""How written words and numbers are said: each has one or more sequences of plain words."""
+"""Normalises written words and numbers into the sequences of plain words that say them."""
 
 import functools
 import itertools
@@ -58,7 +58,7 @@ def written_key(token: str) -> str:
 
 
 def plain(token: str) -> str:
-    """Without accents."""
+    """Removes accents."""
     letters = unicodedata.normalize("NFKD", token.translate(_LATIN))
     return "".join(letter for letter in letters if not unicodedata.combining(letter))
 
@@ -71,7 +71,7 @@ def unsaid(token: str) -> str:
 
 @functools.lru_cache(maxsize=8192)
 def spoken_forms(token: str) -> list[Wording]:
-    """For text without spaces. Punctuation alone is said as nothing."""
+    """Returns the ways to say one token. Punctuation alone is said as nothing."""
     if len(token) > MAX_WORD_CHARS:
         raise UnspeakableError(f"expected at most {MAX_WORD_CHARS} characters in a word")
     pieces = list(_PIECES.finditer(plain(token)))
@@ -83,7 +83,7 @@ def spoken_forms(token: str) -> list[Wording]:
 
 
 def number_forms(number: float) -> list[Wording]:
-    """As a quantity: 105 is also "a hundred and five", and 1500 also "fifteen hundred"."""
+    """Says a quantity: 105 is also "a hundred and five", and 1500 also "fifteen hundred"."""
     if number < 0:
         return [(sign, *form) for sign in ("minus", "negative") for form in number_forms(-number)]
     if number != int(number):
@@ -99,7 +99,7 @@ def number_forms(number: float) -> list[Wording]:
 
 
 def ordinal_forms(number: float) -> list[Wording]:
-    """None for a number that is not whole, or is negative."""
+    """Returns no forms for a number that is negative or not whole."""
     if number < 0 or number != int(number):
         return []
     last = _words(int(number), FormatPurpose.ORDINAL)[-1]

@@ -1,4 +1,4 @@
-"""How accents and quick speech change a word from its dictionary form."""
+"""Derives the pronunciations that accents and quick speech make of a dictionary form."""
 
 import functools
 import re

@@ -1,1 +1,1 @@
-"""Best paths through a graph of states, given a matrix of scores."""
+"""Finds the best paths through a graph of states, given a matrix of scores."""

@@ -1,4 +1,4 @@
-"""Forced alignment: where each phone of known words begins and ends."""
+"""Finds where each phone of known words begins and ends, by forced alignment."""
 
 import functools
 from collections.abc import Sequence

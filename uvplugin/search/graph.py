@@ -1,4 +1,4 @@
-"""The graph that the search walks.
+"""Builds the graph that the search walks.
 
 An emitting state takes one or more frames and scores them from its column. A silent state takes
 none, and may carry a label, a log weight and a share of the path's meaning. State 0 is the start.
@@ -30,7 +30,7 @@ class Graph:
 
 
 def either(first: Graph, second: Graph) -> Graph:
-    """The paths of both. Columns and labels keep their numbers."""
+    """Returns the union of two graphs. Columns and labels keep their numbers."""
     shift = 1 + len(first.columns)
     n_before = 2 + len(first.successors)  # the new start has two successors
     firsts = [np.array([0]), first.first_successor[:-1] + 2, second.first_successor + n_before]
@@ -78,7 +78,7 @@ class GraphBuilder:
         return self._add(FINAL, sources, label, meaning)
 
     def leave(self, *sources: int, label: int = NO_LABEL, meaning: int = 0) -> int:
-        """The end of a sub-graph."""
+        """Adds the state at which a sub-graph returns."""
         return self._add(RETURN, sources, label, meaning)
 
     def call(self, source: int, entry: int, resume: int, label: int = NO_LABEL) -> None:

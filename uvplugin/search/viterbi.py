@@ -1,4 +1,4 @@
-"""N-best search over ``loglik[n_frames, n_columns]``: natural logs, -inf for impossible."""
+"""Runs N-best search over ``loglik[n_frames, n_columns]``: natural logs, -inf if impossible."""
 
 import itertools
 from collections.abc import Sequence
@@ -22,7 +22,7 @@ class BestPath:
 
     @property
     def columns(self) -> NDArray[np.int32]:
-        """For each frame."""
+        """The column of each frame."""
         return self.segments[:, 0].repeat(self.segments[:, 2] - self.segments[:, 1])
 
 
@@ -48,7 +48,7 @@ def search(
 def best_scores(
     graph: Graph, loglik: NDArray[np.float32], ends: Sequence[int], depth: float, max_tokens: int
 ) -> NDArray[np.float64]:
-    """Of many utterances that lie end to end. A path is given up once it falls below ``-depth``."""
+    """Scores many concatenated utterances. A path is pruned once it falls below ``-depth``."""
     loglik = _checked(graph, loglik, 1, depth, max_tokens)
     bounds = np.array([0, *ends], np.int32)
     if (np.diff(bounds, append=len(loglik)) < 0).any():

@@ -1,4 +1,4 @@
-"""Left-to-right whole-word HMMs as a graph.
+"""Builds a graph of left-to-right whole-word HMMs.
 
 Column 0 scores whatever surrounds a word, and each word's states follow in order.
 """

@@ -1,4 +1,4 @@
-"""What `doctor` says about calls for help: where they would go, and how a test call fared."""
+"""Checks for `doctor` where calls for help would go, and sends a test call."""
 
 import time
 from collections.abc import Collection, Sequence
@@ -48,7 +48,7 @@ def routes(config: Config, intents: Collection[Intent], working: Sequence[Recipi
 
 
 def send_test_call(config: Config) -> Checkup:
-    """It is stored, sent and spoken of as a real one is, and goes to the second contact at once."""
+    """Stores, sends and announces it like a real call, but tells the second contact at once."""
     service = Service(config, "test")
     dispatch, names = service.dispatch, service.call_intents
     service.start()

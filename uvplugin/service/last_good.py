@@ -70,7 +70,7 @@ class LastGood:
         return Loaded(outcome, problems, without_takes, again_at)
 
     def _on_disk(self, problems: list[str]) -> tuple[Versions, float]:
-        """Except where a file is unreadable, empty or in mid-save."""
+        """Reads each file, or its last good version if it is unreadable, empty or in mid-save."""
         versions: Versions = {}
         for path in intents_files(self._paths):
             try:
@@ -111,7 +111,7 @@ class LastGood:
         blamed: set[Path],
         attempt: Callable[[Versions], Engine | InputError],
     ) -> Path:
-        """An error may show in one file and come from a change to another."""
+        """Finds the file to blame: an error may show in one and come from a change to another."""
         unblamed = (path for path in versions | self._good if path not in blamed)
         changed = [path for path in unblamed if versions.get(path) != self._good.get(path)]
         if error.path in changed:

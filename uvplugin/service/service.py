@@ -1,4 +1,4 @@
-"""A live recogniser joined to the configured hosts: what `listen`, `serve` and the plugin share."""
+"""Joins a reloading recogniser to the configured hosts, for `listen`, `serve` and the plugin."""
 
 import logging
 import threading
@@ -60,7 +60,7 @@ class Service:
 
     @property
     def place(self) -> Origin:
-        """Of this machine's own microphone."""
+        """The origin of this machine's own microphone."""
         mqtt, area = self.config.hosts.mqtt, self.config.area
         site_id = mqtt.site_id if mqtt and mqtt.site_id != "default" else None
         return Origin(area, area or site_id)
@@ -108,7 +108,7 @@ class Service:
         return n_lost
 
     def tick(self) -> None:
-        """From the loop that does the work."""
+        """Does the periodic checks. Call it from the main loop, so that a hang stops the beats."""
         self.health.forget_passed()
         self.microphones.check()
         self._check_calls()
@@ -125,7 +125,7 @@ class Service:
         return Conversation(self.dispatch, dialogue, wait_s, place)
 
     def _check_calls(self) -> None:
-        """Whenever the intents have changed. Satellites' calls go back to their Assist pipeline."""
+        """Checks after each reload that calls have a taker. A satellite's go to its pipeline."""
         if (engine := self.recognizer.engine) is not self._checked:
             self._checked = engine
             is_taken = all(map(self.dispatch.takers_of_call, self.call_intents))

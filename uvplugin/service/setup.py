@@ -1,4 +1,4 @@
-"""From the configuration to a recogniser."""
+"""Builds a recogniser from the configuration."""
 
 from uvplugin.config import Config
 from uvplugin.grammar.loader import Assist
@@ -6,7 +6,7 @@ from uvplugin.recognizer import Recognizer
 
 
 def assist_for(config: Config) -> Assist | None:
-    """With Home Assistant's names as they are, or else as they were last known."""
+    """Fetches Home Assistant's names, or else uses the last known ones."""
     if settings := config.hosts.home_assistant:
         from uvplugin.hosts.home_assistant.names import current_home
 

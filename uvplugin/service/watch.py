@@ -1,4 +1,4 @@
-"""Makes it known when uvplugin is deaf, and lets a monitor see when it is dead."""
+"""Tells the contacts of a lost microphone, and shows a monitor and systemd that we are alive."""
 
 import contextlib
 import os
@@ -18,11 +18,11 @@ HEARTBEAT_S = 60.0
 
 
 class MicrophoneWatch:
-    """Threads may share one."""
+    """Posts a notice when a microphone stops or starts working. It is thread-safe."""
 
     def __init__(self, notices: Notices) -> None:
         self._notices = notices
-        self._worked: dict[str, float] = {}  # when each room's last did
+        self._worked: dict[str, float] = {}  # when each room's microphone last worked
         self._deaf: set[str] = set()
         self._lock = threading.Lock()
 
@@ -41,7 +41,7 @@ class MicrophoneWatch:
                 self._notices.post(Notice("microphone_back", f"Listening again ({room})", text))
 
     def note_all(self, states: dict[str, bool]) -> None:
-        """Any other microphone has been removed."""
+        """Notes these microphones, and forgets any other as removed."""
         for room, is_working in states.items():
             self.note(room, is_working)
         with self._lock:
@@ -66,7 +66,7 @@ class Heartbeat:
         self._due = 0.0
 
     def beat(self) -> None:
-        """From the loop that does the work, so that the beats stop when that hangs."""
+        """Call it from the main loop, so that the beats stop when that hangs."""
         if time.monotonic() >= self._due:
             self._due = time.monotonic() + HEARTBEAT_S
             threading.Thread(target=self._report, daemon=True).start()
@@ -82,7 +82,7 @@ class Heartbeat:
 
 
 def check_heartbeat(url: Url) -> str:
-    """Without a beat, which would hide a service that is dead."""
+    """Connects without sending a beat, which would hide a service that is dead."""
     with connected(read_url(url)[0], timeout_s=REPLY_S):
         return "the server accepts a connection"
 
@@ -104,7 +104,7 @@ class Supervisor:
             out.sendto(line, socket.MSG_DONTWAIT, address)
 
     def beat(self) -> None:
-        """From the loop that does the work, so that the watchdog notices when that hangs."""
+        """Call it from the main loop, so that the watchdog notices when that hangs."""
         if self._period_s and time.monotonic() >= self._due:
             self._due = time.monotonic() + self._period_s
             self.notify("WATCHDOG")

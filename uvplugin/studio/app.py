@@ -1,4 +1,4 @@
-"""The studio over HTTP, for its own page and whoever holds the token."""
+"""Serves the studio over HTTP, to its own page and to whoever holds the token."""
 
 import ipaddress
 import secrets

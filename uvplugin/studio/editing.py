@@ -1,4 +1,4 @@
-"""The intents files, edited so that neither a mistake nor a stale copy reaches the disk."""
+"""Edits the intents files, so that neither an error nor a stale copy reaches the disk."""
 
 import difflib
 import hashlib
@@ -23,7 +23,7 @@ class Editing:
         self._saving = threading.Lock()
 
     def names(self) -> list[str]:
-        """Only these can be read or written."""
+        """Lists the only files that can be read or written."""
         return list(map(str, intents_files(self._intents) or [self._intents[0] / FIRST_FILE]))
 
     def open(self, name: str) -> dict[str, Any]:
@@ -31,7 +31,7 @@ class Editing:
         return {"text": _text(path, data), "version": _version(data)}
 
     def errors(self, name: str, text: str) -> list[dict[str, Any]]:
-        """In any file. One ``is_new`` if it is in this file, or if the draft brings it about."""
+        """Lists all errors. One ``is_new`` if it is in this file, or if the draft causes it."""
         path = self._path(name)
         found = self._errors({path: text.encode()})
         here = [error for error in found if str(error).startswith(f"{path}:")]
@@ -46,7 +46,7 @@ class Editing:
         ]
 
     def save(self, name: str, text: str, version: str) -> dict[str, Any]:
-        """Unless it has new mistakes, or the file is no longer the ``version`` that was edited."""
+        """Saves unless it has new errors, or the file is no longer the ``version`` edited."""
         path, errors = self._path(name), self.errors(name, text)
         with self._saving:
             if _version(data := _bytes(path)) != version:

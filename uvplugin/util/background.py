@@ -1,4 +1,4 @@
-"""Jobs in threads that, unlike an executor's, do not hold up the exit."""
+"""Runs jobs in threads that, unlike an executor's, do not hold up the exit."""
 
 import concurrent.futures
 import os
@@ -24,7 +24,7 @@ def is_done(future: Future[Any], within_s: float) -> bool:
 
 
 class Unfinished:
-    """Futures to wait for at the end. Threads may share one."""
+    """A thread-safe set of futures to wait for when closing."""
 
     def __init__(self) -> None:
         self._futures: set[Future[Any]] = set()

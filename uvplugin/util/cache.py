@@ -1,4 +1,4 @@
-"""Arrays on disk, under a hash of everything that went into them. Any of it may be deleted."""
+"""Caches arrays on disk under a hash of their inputs. Any file may be deleted at any time."""
 
 import contextlib
 import functools
@@ -62,7 +62,7 @@ def digest(paths: Iterable[Path]) -> bytes:
 
 
 def _checksum(data: bytes | memoryview) -> bytes:
-    """It follows the archive, whose own checksums leave out the headers."""
+    """Is appended to the archive, whose own checksums leave out the headers."""
     return zlib.crc32(data).to_bytes(CHECKSUM_BYTES)
 
 

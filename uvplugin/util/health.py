@@ -1,4 +1,4 @@
-"""What is wrong right now, for the log and for every host that can show it."""
+"""Tracks what is wrong right now, for the log and for every host that can show it."""
 
 import logging
 import threading
@@ -51,7 +51,7 @@ class Health:
             on_change()
 
     def set_passing(self, part: str, problem: str) -> None:
-        """For a trouble whose end nobody reports."""
+        """Sets a problem that clears itself, because nothing will report its end."""
         self._passing[part] = time.monotonic() + PASSING_S
         self.set(part, problem)
 

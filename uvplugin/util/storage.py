@@ -1,4 +1,4 @@
-"""Files that are either whole or absent, whenever the program or the power stops."""
+"""Writes files so that they are whole or absent, whenever the program or the power stops."""
 
 import contextlib
 import errno
@@ -34,13 +34,13 @@ _CANNOT_SYNC = {errno.EINVAL, errno.ENOTSUP, errno.ENOSYS, errno.EBADF}
 
 
 def state_file(kind: str, owner: str) -> Path:
-    """For what should outlast a restart, though it is no source of truth."""
+    """Returns a path for state that should outlast a restart, but is no source of truth."""
     name = hashlib.sha256(os.fsencode(owner)).hexdigest()[:16]
     return platformdirs.user_state_path("uvplugin") / f"{kind}-{name}.json"
 
 
 def write_state(path: Path, state: Any) -> None:
-    """As JSON with a checksum. The disk is spared if that is what it holds."""
+    """Writes JSON with a checksum, unless the file already holds the same."""
     data = json.dumps({"crc32": _checksum(state), "state": state}).encode()
     with contextlib.suppress(OSError):
         if path.read_bytes() == data:
@@ -60,7 +60,7 @@ def read_state(path: Path) -> Any:
 
 
 def write_whole(path: Path, data: bytes) -> None:
-    """It is on the disk when this returns. Raises InputError for any failure."""
+    """Writes atomically, and syncs to disk. Raises InputError for any failure."""
     unfinished = path.with_name(f".{secrets.token_hex(8)}.part")
     remove_unfinished(path.parent)
     with writing_in(path):
@@ -78,7 +78,7 @@ def write_whole(path: Path, data: bytes) -> None:
 
 
 def delete(path: Path) -> None:
-    """It is gone from the disk when this returns."""
+    """Deletes a file, and syncs its folder."""
     try:
         with contextlib.suppress(FileNotFoundError):
             path.unlink()
@@ -103,7 +103,7 @@ def writing_in(path: Path) -> Iterator[None]:
 
 @contextlib.contextmanager
 def tidying(folder: Path) -> Iterator[bool]:
-    """Whether nobody is writing there, so that whatever is incomplete has been abandoned.
+    """Yields whether nobody is writing there, so that any incomplete file is abandoned.
 
     What cannot be removed is left for another time.
     """
@@ -112,7 +112,7 @@ def tidying(folder: Path) -> Iterator[bool]:
 
 
 def remove_unfinished(folder: Path) -> None:
-    """What ``write_whole`` left when it was killed."""
+    """Removes what ``write_whole`` left when it was killed."""
     with tidying(folder) as is_alone:
         for file in folder.glob(_UNFINISHED) if is_alone else []:
             delete(file)
@@ -127,7 +127,7 @@ def read_arrays(path: Path, names: Sequence[str]) -> list[NDArray[Any]]:
 
 
 def wav_bytes(samples: Samples) -> bytes:
-    """16 kHz mono with 24 bits, which lose nothing of a faint recording."""
+    """Encodes 16 kHz mono with 24 bits, which lose nothing of a faint recording."""
     file, peak = io.BytesIO(), max(1, np.abs(samples).max())
     soundfile.write(file, samples / peak, SAMPLE_RATE, "PCM_24", format="WAV")
     return file.getvalue()
@@ -139,7 +139,7 @@ def _checksum(state: Any) -> int:
 
 @contextlib.contextmanager
 def _opened(folder: Path) -> Iterator[int | None]:
-    """None where a folder cannot be opened, as on Windows."""
+    """Yields its descriptor, or None where a folder cannot be opened, as on Windows."""
     try:
         descriptor = os.open(folder, os.O_RDONLY)
     except OSError:
@@ -164,7 +164,7 @@ def _sync(folder: Path) -> None:
 
 @contextlib.contextmanager
 def _locked(folder: Path, alone: bool) -> Iterator[bool]:
-    """Whether it could be had. A lock ends with its process, however that ends."""
+    """Yields whether the lock was taken. A lock ends with its process, however that ends."""
     with _opened(folder) as descriptor:
         deadline = time.monotonic() + (0 if alone else _LOCK_WAIT_S)
         while not (is_had := try_lock(descriptor, alone)) and time.monotonic() < deadline:
@@ -173,7 +173,7 @@ def _locked(folder: Path, alone: bool) -> Iterator[bool]:
 
 
 def try_lock(descriptor: int | None, alone: bool) -> bool:
-    """False if another process has it."""
+    """Takes a shared or exclusive lock. Returns False if another process holds it."""
     try:
         if sys.platform != "win32" and descriptor is not None:
             fcntl.flock(descriptor, (fcntl.LOCK_EX if alone else fcntl.LOCK_SH) | fcntl.LOCK_NB)

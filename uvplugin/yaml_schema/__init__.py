@@ -1,1 +1,1 @@
-"""Reads YAML against a schema, so that each mistake can name its file and line."""
+"""Reads YAML against a schema, so that each error can name its file and line."""

@@ -1,4 +1,4 @@
-"""YAML read as nodes, so that every mistake can name its file, its line and what was expected."""
+"""Wraps YAML nodes, so that every error can name its file, its line and what was expected."""
 
 import difflib
 import re
@@ -63,7 +63,7 @@ class Node:
         return self.error(f"expected {what}, found {found}")
 
     def entries(self, on_error: Callable[[InputError], None] = _fail) -> dict[str, Entry]:
-        """Of a mapping, with what it merges in."""
+        """Returns the entries of a mapping, with those that ``<<`` merges in."""
         if self.is_empty:
             return {}
         if not self.is_mapping:
@@ -145,6 +145,6 @@ def one_of(typed: str, choices: Collection[str]) -> str:
 
 
 def data_node(source: str, data: Any) -> Node:
-    """For data that does not come from a file."""
+    """Wraps data that does not come from a file."""
     representer = yaml.representer.SafeRepresenter(sort_keys=False)
     return Node(Path(source), representer.represent_data(data))

@@ -1,4 +1,4 @@
-"""YAML files, as people save them, to nodes."""
+"""Parses YAML files into nodes, tolerating what editors and word processors do to them."""
 
 import contextlib
 import re
@@ -26,7 +26,7 @@ _TAB_INDENTED = re.compile(r"^[ -]*\t.*", re.MULTILINE)
 
 
 def yaml_bytes(path: Path) -> bytes:
-    """No more than it takes to see that the file is too large."""
+    """Reads no more than it takes to see that the file is too large."""
     try:
         with path.open("rb") as file:
             return file.read(MAX_FILE_BYTES + 1)
@@ -45,7 +45,7 @@ def yaml_text(path: Path, data: bytes) -> str:
 
 
 def parse_yaml(path: Path, data: bytes, errors: ErrorCollector) -> Node:
-    """As much of it as can be read."""
+    """Returns as much as can be read, and collects the errors."""
     text = ""
     try:
         text = _as_meant(yaml_text(path, data))
@@ -70,7 +70,7 @@ def parse_yaml(path: Path, data: bytes, errors: ErrorCollector) -> Node:
 
 
 def _as_meant(text: str) -> str:
-    """Without what word processors and web pages make of quotes and spaces."""
+    """Undoes the curly quotes and no-break spaces of word processors and web pages."""
 
     def straight(found: re.Match[str]) -> str:
         inside = found[3] if found[2] is None else found[2]
@@ -85,7 +85,7 @@ def _compose(path: Path, text: str) -> Node:
 
 
 def _check_size(path: Path, text: str) -> None:
-    """From the parser's events: composing a file that is too deep would overflow the stack."""
+    """Counts the parser's events, as composing too deep a file would overflow the stack."""
     n_nodes = 0
     anchors: dict[str | None, tuple[int, int]] = {}  # the size and the height of each
     open_: list[tuple[str | None, int]] = []  # the anchor, and the count at its start

@@ -1,4 +1,4 @@
-"""What a YAML file may hold. One definition reads it, finds its mistakes and gives its schema."""
+"""Defines schemas, each of which reads YAML, finds its errors and gives its JSON Schema."""
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
@@ -22,7 +22,7 @@ class Schema:
     json_schema: JsonSchema
 
     def read(self, node: Node, errors: ErrorCollector) -> Any:
-        """None if it is unusable. A part that is unusable is None, or left out of a list."""
+        """Returns None if it is unusable. An unusable part is None, or left out of a list."""
         try:
             return self.reader(node, errors)
         except InputError as error:
@@ -33,7 +33,7 @@ class Schema:
         return Schema(self.reader, {"description": description} | self.json_schema)
 
     def then(self, make: Callable[[Any], Any]) -> "Schema":
-        """``make`` gets only what had no mistake, and may raise InputError."""
+        """Converts a value that had no error with ``make``, which may raise InputError."""
 
         def read(node: Node, errors: ErrorCollector) -> Any:
             own = ErrorCollector()
@@ -92,7 +92,7 @@ def list_of(item: Schema, wanted: str | None = None) -> Schema:
 
 
 def map_of(value: Schema) -> Schema:
-    """Under names of the user's choosing."""
+    """Reads a mapping whose keys the user chooses."""
 
     def read(node: Node, errors: ErrorCollector) -> Fields:
         found = Fields(node)
@@ -106,7 +106,7 @@ def map_of(value: Schema) -> Schema:
 def record(
     keys: Mapping[str, Schema], required: Collection[str] = (), kept: Collection[str] = ()
 ) -> Schema:
-    """A key without a value counts as not given, unless it is ``kept``."""
+    """Reads a mapping of known keys. An empty key counts as not given, unless it is ``kept``."""
 
     def read(node: Node, errors: ErrorCollector) -> Fields:
         if not (node.is_mapping or node.is_empty):
@@ -115,7 +115,7 @@ def record(
         for name, (key, inner) in entries.items():
             if name not in keys:
                 errors.add(key.error(f"unknown key {name!r}; expected {one_of(name, keys)}"))
-                # Read as it was meant, so that the mistakes inside it are found, and no others.
+                # Read as it was meant, so that the errors inside it are found, and no others.
                 if (name := closest(name, keys) or "") in entries or not name:
                     continue
             if name in kept or not inner.is_empty:

@@ -1,1 +1,1 @@
-"""Calls for help: kept on disk, and sent until they have reached someone."""
+"""Keeps calls for help on disk, and sends them until they have reached someone."""

@@ -1,4 +1,4 @@
-"""One call for help on its way: who is still owed it, and when to try them."""
+"""Tracks which recipients one call for help has yet to reach, and when to try each."""
 
 import math
 import time
@@ -18,7 +18,7 @@ KEPT_S = 24 * 3600.0  # after this, a call stays only if contacts exist and nobo
 
 @dataclass
 class Attempts:
-    """At one recipient."""
+    """Records the tries to reach one recipient."""
 
     is_running: bool = False
     next_at: float = -math.inf
@@ -36,7 +36,7 @@ class Attempts:
 
 @dataclass(eq=False)
 class Call:
-    """Times are ``time.monotonic``, but for the stored one."""
+    """All times are by ``time.monotonic``, except ``stored.time``."""
 
     stored: StoredCall
     command: Command | None
@@ -75,7 +75,7 @@ class Call:
         return 1 if self.stored.doubtful else wanted.repeats
 
     def repeat(self, wanted: Acknowledgement | None) -> int:
-        """Which repeat is due by now."""
+        """Returns the number of the repeat that is due by now."""
         return min(int(self.age_s // wanted.seconds), self.n_repeats(wanted)) if wanted else 0
 
     def owed(
@@ -95,7 +95,7 @@ class Call:
         ]
 
     def is_finished(self, wanted: Acknowledgement | None) -> bool:
-        """Given that nobody is owed it now."""
+        """Whether the call can be forgotten, given that no recipient is owed it now."""
         if not self.is_delivered:
             return self.age_s > KEPT_S
         return self.is_stale or self.repeat(wanted) == self.n_repeats(wanted)

@@ -34,7 +34,7 @@ log = logging.getLogger(__name__)
 
 
 class Calls:
-    """Threads may share one. Each try has a thread, so no recipient waits for another."""
+    """Thread-safe. Each try has its own thread, so no recipient waits for another."""
 
     def __init__(
         self,
@@ -59,7 +59,7 @@ class Calls:
         threading.Thread(target=self._run, daemon=True).start()
 
     def restore(self) -> None:
-        """Takes up the calls that an earlier run left. One whose question was open goes too."""
+        """Resumes the calls that an earlier run left, and sends any whose question was open."""
         if self._store is None:
             return
         found, problems = self._store.load()
@@ -89,7 +89,7 @@ class Calls:
         return call
 
     def revise(self, call: Call, command: Command, within_s: float, **changes: Any) -> None:
-        """A call that is held, as more becomes known of it."""
+        """Updates a held call as more becomes known of it."""
         with self._changed:
             if call.held_until is not None:
                 call.command, call.held_until = command, time.monotonic() + within_s
@@ -110,7 +110,7 @@ class Calls:
             return call
 
     def discard(self, call: Call) -> bool:
-        """False if it has been sent already."""
+        """Drops a held call. Returns False if it has been sent already."""
         with self._changed:
             if is_held := call.held_until is not None:
                 call.held_until, call.is_answered = None, True
@@ -118,7 +118,7 @@ class Calls:
             return is_held
 
     def confirm(self, call: Call) -> None:
-        """The caller has said it again. Contacts who were told of a doubt are told anew."""
+        """Marks a call as confirmed. Contacts who were told that it was doubtful are told again."""
         with self._changed:
             if (stored := call.stored).confirmed:
                 return
@@ -133,7 +133,7 @@ class Calls:
             self._changed.notify_all()
 
     def settle(self, call: Call, taker: str | None) -> None:
-        """For a call that has no recipients of its own: who took it, if anything did."""
+        """Ends a call that has no recipients of its own. ``taker`` is what took it, if anything."""
         with self._changed:
             if taker:
                 call.stored.delivered[taker] = 0
@@ -141,7 +141,7 @@ class Calls:
             self._end(call)
 
     def news(self, call: Call) -> str:
-        """What to tell the caller, as soon as that is known, and by ``silent_until`` at most."""
+        """Returns what to tell the caller, once that is known or ``silent_until`` has come."""
         with self._changed:
             self._changed.wait_for(
                 lambda: call.is_delivered or self._has_failed(call),
@@ -152,7 +152,7 @@ class Calls:
             return prompts.CALLED if call.is_delivered else prompts.UNDELIVERED
 
     def acknowledge(self, name: str | None, by: str) -> None:
-        """From afar: the call with this id, or else all that someone can have seen."""
+        """Acknowledges the call with this id, or else every call that someone can have seen."""
         with self._changed:
             calls = [
                 call
@@ -166,7 +166,7 @@ class Calls:
             self._voice.say(prompts.ACKNOWLEDGED, calls[-1].stored.device)
 
     def end_in(self, room: str, is_withdrawn: bool) -> None:
-        """By voice: the calls from this room, or if it made none, all of them."""
+        """Ends the calls from this room on a spoken command, or all calls if it made none."""
         with self._changed:
             calls = self._unanswered()
             calls = [call for call in calls if call.stored.room == room] or calls
@@ -182,7 +182,7 @@ class Calls:
                 self.send(call)
 
     def wait(self, within_s: float, until_tried: bool = False) -> list[Call]:
-        """For the end. Returns the calls that someone is still owed by then.
+        """Waits for delivery before closing. Returns the calls that someone is still owed.
 
         With ``until_tried``, it does not wait for a recipient that has failed.
         """
@@ -203,7 +203,7 @@ class Calls:
                 self._end(call)
 
     def close(self) -> None:
-        """What is unfinished stays on disk."""
+        """Stops sending. Unfinished calls stay on disk."""
         with self._changed:
             self._is_closed = True
             self._changed.notify_all()
@@ -211,7 +211,7 @@ class Calls:
             self._store.close()
 
     def step(self) -> None:
-        """Does what is due."""
+        """Starts the tries that are due, tells the caller, and updates the health."""
         with self._changed:
             now = time.monotonic()
             for call in list(self._open):
@@ -265,7 +265,7 @@ class Calls:
         return f"{_named(call)} has not reached {whom}"
 
     def _merged(self, call: Call) -> Call:
-        """With the earlier calls of its kind and room, so that repeated cries flood nobody."""
+        """Merges it with earlier calls of its kind and room, so that repeats flood nobody."""
         call.held_until = None
         for earlier in list(self._open):
             if earlier is call or earlier.held_until is not None or earlier.subject != call.subject:

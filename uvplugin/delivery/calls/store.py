@@ -1,4 +1,4 @@
-"""Unfinished calls for help on disk, one JSON file each. docs/calls.md has the format."""
+"""Stores unfinished calls for help, one JSON file each. docs/calls.md has the format."""
 
 import contextlib
 import dataclasses
@@ -36,7 +36,7 @@ class StoredCall:
 
 
 def calls_folder(owner: Path) -> Path:
-    """Each configuration has its own, as it says where the calls go."""
+    """Each configuration has its own folder, because it decides where the calls go."""
     return state_file("calls", str(owner.resolve())).with_suffix("")
 
 
@@ -74,7 +74,7 @@ class CallStore:
         return self._submit(save)
 
     def reserve_space(self) -> None:
-        """A file that is given up for a call, should the disk fill."""
+        """Writes a spare file, which is deleted to make room for a call if the disk fills."""
 
         def reserve() -> None:
             with contextlib.suppress(OSError, InputError):
@@ -93,7 +93,7 @@ class CallStore:
         self.reserve_space()
 
     def load(self) -> tuple[list[StoredCall], list[str]]:
-        """The calls that no running process has, oldest first, and what is wrong with any file."""
+        """Returns the calls that no running process holds, oldest first, and any problems."""
         calls, problems = [], []
         for path in self.folder.glob("[!.]*.json"):
             with contextlib.suppress(OSError):  # a disk that cannot be written can still be read

@@ -1,1 +1,1 @@
-"""Recipients that need no hub: people through Apprise, a webhook, a program, standard output."""
+"""Delivers without a hub: through Apprise, a webhook, a program or standard output."""

@@ -1,4 +1,4 @@
-"""A person, reached through one of Apprise's services."""
+"""Notifies a person through one of Apprise's services."""
 
 import logging
 from collections.abc import Collection
@@ -42,7 +42,7 @@ class Contact(Recipient):
         self._notify(notice.title, notice.text, "warning")
 
     def _notifier(self) -> Any:
-        """A new one for each message, as they may be sent at the same time."""
+        """Makes a new one for each message, as several may be sent at the same time."""
         asset = self._apprise.AppriseAsset(async_mode=False, http_redirects=False)
         return self._apprise.Apprise(self._url, asset=asset)
 

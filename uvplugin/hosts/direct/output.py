@@ -1,4 +1,4 @@
-"""Standard output, which may be full, or have a reader that has stopped or gone."""
+"""Prints commands to standard output, which may be full or have lost its reader."""
 
 import os
 import stat
@@ -19,7 +19,7 @@ class Output(Recipient):
 
     @property
     def reaches_a_program(self) -> bool:
-        """As opposed to a terminal or systemd's journal, where a line calls nobody."""
+        """False for a terminal or systemd's journal, where a printed call reaches nobody."""
         found = os.fstat(self._descriptor)
         is_journal = os.environ.get("JOURNAL_STREAM") == f"{found.st_dev}:{found.st_ino}"
         return not (is_journal or stat.S_ISCHR(found.st_mode))
@@ -28,7 +28,7 @@ class Output(Recipient):
         return "it is always there"
 
     def send(self, message: Message) -> None:
-        """Unbuffered: a line that was kept back would be acted on late."""
+        """Writes unbuffered, because a line that was kept back would be acted on late."""
         data = f"{self._line(message)}\n".encode(sys.stdout.encoding, "backslashreplace")
         try:
             while data:

@@ -1,4 +1,4 @@
-"""A program for each intent. No shell reads its arguments."""
+"""Runs a program for each intent, without a shell."""
 
 import contextlib
 import json

@@ -1,4 +1,4 @@
-"""A server that gets one JSON POST for each command."""
+"""Sends a server one JSON POST for each command."""
 
 import dataclasses
 from typing import Any
@@ -62,5 +62,5 @@ class Webhook(Recipient):
 
 
 def _in_url(text: str) -> str:
-    """Servers take a part of the path that is only dots for a step up, encoded or not."""
+    """Encodes dots twice if they stand alone, as servers read even "%2E%2E" as a step up."""
     return quote(text, "") if text.strip(".") else text.replace(".", "%252E")

@@ -1,1 +1,1 @@
-"""The API of Home Assistant: its names in, events and intents out."""
+"""Reads names from Home Assistant's API, and sends it events and intents."""

@@ -1,4 +1,4 @@
-"""Home Assistant's REST and WebSocket APIs."""
+"""Calls Home Assistant's REST and WebSocket APIs."""
 
 import contextlib
 import itertools
@@ -24,7 +24,7 @@ class RefusedError(UnconfirmedError):
 
 
 class Session:
-    """Commands over the WebSocket, one at a time. Events go to ``on_event`` meanwhile."""
+    """Sends WebSocket commands one at a time. Events go to ``on_event`` meanwhile."""
 
     def __init__(self, socket: JsonSocket, on_event: Callable[[dict[str, Any]], None]) -> None:
         self._socket = socket
@@ -74,7 +74,7 @@ class Api:
             yield Session(socket, on_event)
 
     def request(self, path: str, body: Any = None, timeout_s: float = REPLY_S) -> Any:
-        """A POST if there is a body."""
+        """Makes a POST if there is a body, and otherwise a GET. Returns the reply's JSON."""
         self._check_welcome()
         target = f"{self._address.path}/api/{path}"
         headers = {"Authorization": f"Bearer {self._token}"}

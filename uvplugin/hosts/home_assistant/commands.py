@@ -31,7 +31,7 @@ class Commands:
         self._unknown: set[str] = set()
 
     def send(self, message: Message, is_handled: bool) -> None:
-        """``is_handled`` if an Assist pipeline runs the intent. Something must take the command."""
+        """Raises unless something takes it. ``is_handled`` if Assist already runs the intent."""
         if is_handled and not self._settings.events:
             return
         components = self._check_running().get("components", ())
@@ -47,7 +47,7 @@ class Commands:
             raise UnconfirmedError(f"neither an intent nor an automation on {EVENT} took it")
 
     def _fire(self, message: Message, components: Collection[str]) -> bool:
-        """Whether anything listens for it. What has heard it is not told again."""
+        """Fires the event unless it has been taken already. Returns whether anything listens."""
         if (key := (message.id, message.call.repeat if message.call else 0)) not in self._fired:
             self._api.request(f"events/{EVENT}", message.fields)
             counts = {row["event"]: row["listener_count"] for row in self._api.request("events")}
@@ -77,7 +77,7 @@ class Commands:
         return True
 
     def _check_running(self) -> dict[str, Any]:
-        """While it starts, events reach no automation. Returns its configuration."""
+        """Returns the configuration, or raises during start-up, when no automation gets events."""
         try:
             config = self._api.request("config", timeout_s=TIMEOUT_S)
         except RefusedError:

@@ -1,4 +1,4 @@
-"""Home Assistant, reached through its API."""
+"""Keeps a session with Home Assistant, to follow its names and events and to speak through it."""
 
 import time
 from typing import Any

@@ -19,7 +19,7 @@ log = logging.getLogger(__name__)
 
 
 def current_home(settings: HomeAssistantSettings) -> Home:
-    """Or else the last known, or else an empty one."""
+    """Reads the names now, and falls back on the last known ones, or on none."""
     try:
         with Api(settings).session() as session:
             return remember(settings, read_home(session))

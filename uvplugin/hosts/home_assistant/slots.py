@@ -1,4 +1,4 @@
-"""A command as Home Assistant's intent handlers want it."""
+"""Converts a command into the slots and the reply that Home Assistant's handlers expect."""
 
 from typing import Any
 
@@ -29,7 +29,7 @@ def response(command: Command, intent_set: IntentSet) -> str | None:
 
 
 def _entity_id(command: Command) -> str | None:
-    """Where the name might lead Home Assistant to another entity than was judged, or to none.
+    """Returns an id where the name might lead Home Assistant to another entity, or to none.
 
     It matches an entity that has a device by a name of its own making, which no API gives.
     """

@@ -1,4 +1,4 @@
-"""The OpenVoiceOS message bus."""
+"""Sends commands to the OpenVoiceOS message bus, and follows its speech and requests."""
 
 import contextlib
 import uuid
@@ -72,7 +72,7 @@ class OvosBus(Host):
             self._await_core(bus)
 
     def messages(self, message: Message) -> list[BusMessage]:
-        """The command, then the message for its skill if it has one."""
+        """Returns the command's message, then the one for its skill if it has one."""
         result, context = message.result, {"id": message.id, "time": message.time}
         fields = result.to_dict() | message.call_fields
         found = [bus_message(COMMAND, fields, **context)]
@@ -110,7 +110,7 @@ class OvosBus(Host):
             return self._request(bus, kind, data)
 
     def _broadcast(self, bus: JsonSocket, messages: list[BusMessage]) -> None:
-        """The bus sends each message back to its sender too."""
+        """Sends them and awaits the last one's echo, as the bus also returns it to its sender."""
         try:
             for message in messages:
                 bus.send(message)

@@ -1,4 +1,4 @@
-"""What our plugin in the listener and our plugins in ovos-core say to each other."""
+"""Names the messages between our plugin in the listener and our plugins in ovos-core."""
 
 # Data: the transcript as "text", "device", and the message type for the answer as "reply_to".
 # The answer's "messages" are those to emit, or null if the transcript is not one of ours.
@@ -12,6 +12,6 @@ ENCRYPTED = "uvplugin cannot use a bus that is encrypted; remove websocket.secre
 
 
 def skill_of(kind: str) -> str | None:
-    """From a message type like ``skill-id:lights.intent``."""
+    """Returns the skill id in a message type like ``skill-id:lights.intent``."""
     skill, colon, _ = kind.partition(":")
     return skill if colon else None

@@ -1,4 +1,4 @@
-"""The plugins for ovos-core. They decide nothing: the plugin in the listener has the engine."""
+"""Provides the plugins for ovos-core. They only relay what the listener's plugin decides."""
 
 import functools
 import uuid

@@ -1,4 +1,4 @@
-"""The engine and the bus, as one running listener of OpenVoiceOS uses them."""
+"""Joins the recogniser and the bus for one running listener of OpenVoiceOS."""
 
 import contextlib
 import functools
@@ -127,7 +127,7 @@ class Listener:
         return [(text, confidence)] if text else []
 
     def _ask_general(self, capture: Capture, lang: str) -> Transcriptions:
-        """Only once the mapped skills are guarded."""
+        """Falls back on the general recogniser, but only once the mapped skills are guarded."""
         if self._general is None:
             return []
         try:

@@ -1,4 +1,4 @@
-"""Shows that the listener's microphone works. Only some of our plugins get all of its audio."""
+"""Reports whether the listener's microphone works, from the plugins that get all its audio."""
 
 from collections.abc import Callable
 

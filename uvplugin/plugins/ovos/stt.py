@@ -1,4 +1,4 @@
-"""The speech-to-text plugin for OpenVoiceOS's listener."""
+"""Provides the speech-to-text plugin for OpenVoiceOS's listener."""
 
 import dataclasses
 import logging
@@ -98,7 +98,7 @@ class VerifiedSTT(StreamingSTT):
 
 
 def _config(given: dict[str, Any]) -> Config:
-    """From ``config`` and ``intents`` in mycroft.conf, on the bus that OpenVoiceOS itself uses."""
+    """Reads ``config`` and ``intents`` from mycroft.conf, and uses OpenVoiceOS's own bus."""
     config = load_config(Path(given["config"]).expanduser()) if given.get("config") else Config()
     named = given.get("intents") or []
     paths = [named] if isinstance(named, str) else named

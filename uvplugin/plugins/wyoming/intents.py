@@ -1,4 +1,4 @@
-"""The intent stage: from a transcript of ours to what Home Assistant is to do or say."""
+"""Turns one of our transcripts into what Home Assistant is to do or say."""
 
 import functools
 import logging
@@ -106,7 +106,7 @@ class IntentStage:
         return Handled(self._spoken(question)).event()
 
     def _spoken(self, reply: str) -> str:
-        """A satellite in another room may hear it."""
+        """Registers a reply as host speech, since a satellite in another room may hear it."""
         self._service.speech.expect(object(), reply)
         return reply
 

@@ -51,7 +51,7 @@ class Server:
         self._next_warning = 0.0
 
     def run(self) -> None:
-        """Until the service stops."""
+        """Serves until the service stops."""
         accepting = threading.Thread(target=self._accept_all)
         accepting.start()
         try:
@@ -98,7 +98,7 @@ class Server:
         client.start()
 
     def _warn(self, text: str) -> None:
-        """Not so often that a client could fill the log."""
+        """Limits the rate of warnings, so that a client cannot fill the log."""
         if time.monotonic() >= self._next_warning:
             self._next_warning = time.monotonic() + WARN_EVERY_S
             log.warning("wyoming: %s", text)

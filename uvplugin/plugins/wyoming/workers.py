@@ -1,4 +1,4 @@
-"""The few threads that do the recognising for every client."""
+"""Shares a few recognition threads among all the clients."""
 
 import contextlib
 import threading
