@@ -69,16 +69,16 @@ class ErrorCollector:
         """Adds an error, and raises them all once there are more than anyone would read."""
         self._found |= {str(one): one for one in error.each if not self._is_excused(one)}
         if len(self._found) >= MAX_ERRORS:
-            self.stop()
+            self.raise_if_any()
 
     @contextlib.contextmanager
-    def noting(self) -> Iterator[None]:
+    def collecting(self) -> Iterator[None]:
         try:
             yield
         except InputError as error:
             self.add(error)
 
-    def stop(self) -> None:
+    def raise_if_any(self) -> None:
         """Raises the errors, if there are any, sorted by file and line."""
         found = list(self._found.values())
         files = list(dict.fromkeys(text.partition(":")[0] for text in self._found))

@@ -34,7 +34,7 @@ from uvplugin.grammar.answers import answers
 from uvplugin.grammar.intents import IntentSet
 from uvplugin.grammar.label import Label
 from uvplugin.grammar.loader import Assist, load_intents
-from uvplugin.grammar.recordings import sparing_takes
+from uvplugin.grammar.recordings import without_unusable_takes
 from uvplugin.model_bundle import ModelBundle
 from uvplugin.result import Result
 from uvplugin.settings import Settings
@@ -194,7 +194,7 @@ class Recognizer:
                 load_intents(self._paths, assist=self._assist, without_takes=without)
             )
 
-        engine, notes = sparing_takes(build)
+        engine, notes = without_unusable_takes(build)
         engine.intent_set.notes += notes
         return engine
 

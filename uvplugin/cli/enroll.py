@@ -18,7 +18,7 @@ from uvplugin.enrolled.takes import PAUSE_S, Take, TakeReader
 from uvplugin.errors import InputError
 from uvplugin.grammar.command import describe_command
 from uvplugin.grammar.loader import load_intents
-from uvplugin.grammar.recordings import MAX_TAKES, left_out, sparing_takes
+from uvplugin.grammar.recordings import MAX_TAKES, left_out, without_unusable_takes
 from uvplugin.model_bundle import ModelBundle
 from uvplugin.service.setup import assist_for
 
@@ -111,7 +111,7 @@ def _summary(phrase: Phrase, warnings: list[str], as_json: bool) -> int:
 
 def _list(config: Config, as_json: bool) -> int:
     assist, bundle = assist_for(config), ModelBundle(config.model)
-    intent_set, notes = sparing_takes(
+    intent_set, notes = without_unusable_takes(
         lambda without: load_intents(config.intents, True, assist, without_takes=without)
     )
     for note in notes:

@@ -39,7 +39,7 @@ def load_config(path: Path) -> Config:
     """The error has every mistake."""
     errors = ErrorCollector()
     fields = CONFIG_FILE.read(parse_yaml(path, yaml_bytes(path), errors), errors)
-    errors.stop()
+    errors.raise_if_any()
     given = (setting.name for setting in dataclasses.fields(Settings) if setting.name in fields)
     settings = Settings(**{name: fields.pop(name) for name in list(given)})
     return Config(**fields, settings=settings, path=path)

@@ -14,7 +14,7 @@ from uvplugin.grammar.command import describe_command
 from uvplugin.grammar.files import SUFFIXES
 from uvplugin.grammar.intents import ANSWERS, NumberRange
 from uvplugin.grammar.loader import Assist, load_intents
-from uvplugin.grammar.recordings import sparing_takes
+from uvplugin.grammar.recordings import without_unusable_takes
 from uvplugin.model_bundle import ModelBundle
 
 MISSPELT = 0.85
@@ -27,7 +27,7 @@ def before_takes(phrase: Phrase, intents: Sequence[Path], assist: Assist | None)
             phrase.intents.mkdir(parents=True)
         except OSError as error:
             raise InputError.from_os_error(phrase.intents, error) from error
-    intent_set, _ = sparing_takes(
+    intent_set, _ = without_unusable_takes(
         lambda without: load_intents(intents, True, assist, without_takes=without)
     )
     if phrase.in_list:
@@ -57,7 +57,7 @@ def after_takes(
         intent_set = load_intents(intents, True, assist, without_takes=without)
         return Engine(answers(intent_set) if phrase.name in ANSWERS else intent_set, bundle)
 
-    engine, notes = sparing_takes(build)
+    engine, notes = without_unusable_takes(build)
     yield from notes
     new = next(iter(added))
     own = [one for one in engine.decoder.grammar.recordings if any(map(new.samefile, one.takes))]

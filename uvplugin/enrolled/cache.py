@@ -12,7 +12,7 @@ from uvplugin.enrolled.training import train_word
 from uvplugin.enrolled.word import Profile, Word
 from uvplugin.errors import ErrorCollector, InputError, TakeError
 from uvplugin.grammar.intents import Recording
-from uvplugin.grammar.recordings import sparing_takes
+from uvplugin.grammar.recordings import without_unusable_takes
 from uvplugin.util.cache import Cache, digest
 
 MAX_CACHED_WORDS = 2000
@@ -51,7 +51,7 @@ class WordCache:
             self.word(rest := dataclasses.replace(recording, takes=takes))
             return rest
 
-        return sparing_takes(build)
+        return without_unusable_takes(build)
 
     def _key(self, recording: Recording) -> bytes:
         return self._acoustic_model + b"".join(_of_takes(recording, lambda take: digest([take])))
@@ -75,5 +75,5 @@ def _of_takes(recording: Recording, read: Callable[[Path], Read]) -> list[Read]:
             found.append(read(path))
         except InputError as error:
             errors.add(TakeError(f"{recording.source.place}: {error}", path))
-    errors.stop()
+    errors.raise_if_any()
     return found

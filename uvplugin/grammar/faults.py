@@ -80,7 +80,7 @@ class _Walk:
             case RuleReference():
                 return self._rule(expression.rule_name, source)
             case ListReference():
-                with self._errors.noting():
+                with self._errors.collecting():
                     self._list(expression, source)
             case Group():
                 if isinstance(expression, Permutation) and len(expression.items) > MAX_PERMUTED:

@@ -45,7 +45,7 @@ def read_list(fields: Fields, without_takes: Collection[Path], errors: ErrorColl
         raise fields.node.lacks("expected either 'values' or 'range'")
     values: list[ListValue] = []
     for value in fields.get("values") or []:
-        with errors.noting():
+        with errors.collecting():
             values += _value_forms(value, without_takes, errors)
     return fields.get("range") or values
 

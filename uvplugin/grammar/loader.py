@@ -59,7 +59,7 @@ def load_intents(
     """
     paths, errors, roots = list(paths), ErrorCollector(), []
     for file in intents_files(paths):
-        with errors.noting():
+        with errors.collecting():
             data = drafts[file] if drafts and file in drafts else yaml_bytes(file)
             roots.append(parse_yaml(file, data, errors))
     intent_set = read_intents(roots, assist, without_takes, errors)
@@ -142,7 +142,7 @@ class _Reader:
                 add(node.lacks(f"no intent is in {name!r}; expected {one_of(name, groups)}"))
         intent_set.groups = dict.fromkeys(sorted(groups), True) | intent_set.groups
         find_faults(intent_set, self._errors)
-        self._errors.stop()
+        self._errors.raise_if_any()
         if self._risks:
             values = [value for block in intent_set.blocks for value in block.slots.values()]
             values += (value.out for _, value in intent_set.list_values())
@@ -191,7 +191,7 @@ class _Reader:
         self._without_data[name] = None if "data" in fields else first
         blocks = []
         for entry in fields.get("data") or []:
-            with self._errors.noting():
+            with self._errors.collecting():
                 blocks.append(self._read_block(entry, intent, is_stock))
         return [block for block in blocks if block.sentences]
 
@@ -231,7 +231,7 @@ class _Reader:
             if rule and known.source.node.value != node.node.value and not is_stock:
                 add(node.error(f"expected one rule <{name}>; {known.source.place} has another"))
         for name, entry, node in _entries(fields, "lists"):
-            with self._errors.noting():
+            with self._errors.collecting():
                 new, old = read_list(entry, self._without_takes, self._errors), lists.get(name)
                 if isinstance(old, list) and isinstance(new, list):
                     old += new

@@ -52,7 +52,7 @@ def left_out(error: InputError) -> str:
     return f"{error} (that take is left out)"
 
 
-def sparing_takes(build: Callable[[Collection[Path]], Built]) -> tuple[Built, list[str]]:
+def without_unusable_takes(build: Callable[[Collection[Path]], Built]) -> tuple[Built, list[str]]:
     """Retries ``build`` without each unusable take. Returns its result, and a note on each.
 
     If it fails for another reason, such as that no command is left, the error names them too.

@@ -16,7 +16,7 @@ RECORDED_NAME = "wake phrase"
 def _recorded(fields: Fields) -> Recording | None:
     errors, name = ErrorCollector(), fields.get("text", RECORDED_NAME)
     recording = read_recording(fields["recordings"] or [], name, (), errors)
-    errors.stop()
+    errors.raise_if_any()
     return recording
 
 

@@ -33,10 +33,10 @@ class Lexicon:
         noted = ErrorCollector() if errors is None else errors
         for word, nodes in overrides.items():
             for node in nodes:
-                with noted.noting():
+                with noted.collecting():
                     given[word] |= dict.fromkeys(self._reading(node))
         if errors is None:
-            noted.stop()
+            noted.raise_if_any()
         # "Büro" also serves in "Büro-Lampe", whose words have lost their accents.
         self._given = {plain(word): tuple(readings) for word, readings in given.items()}
         self._given |= {word: tuple(readings) for word, readings in given.items()}

@@ -53,7 +53,9 @@ def send_test_call(config: Config) -> Checkup:
     dispatch, names = service.dispatch, service.call_intents
     service.start()
     try:
-        sent = [dispatch.calls.send(dispatch.calls.hold(_test(n, service), None, 0)) for n in names]
+        sent = [
+            dispatch.calls.send(dispatch.calls.hold(_test(n, service), None, TEST_S)) for n in names
+        ]
         dispatch.calls.wait(TEST_S, until_tried=True)
     finally:
         dispatch.calls.drop_tests()
@@ -75,4 +77,4 @@ def send_test_call(config: Config) -> Checkup:
 
 def _test(intent: str, service: Service) -> StoredCall:
     result = Result(decision="accept", intent=intent, text=TEST_TEXT, confidence=1.0)
-    return StoredCall(new_id(), time.time(), service.place.room, result, test=True)
+    return StoredCall(new_id(), time.time(), service.origin.room, result, test=True)

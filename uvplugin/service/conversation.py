@@ -39,14 +39,16 @@ Event = Message | Call | Ask | Refuse
 def hold(
     dispatch: Dispatch,
     recognition: Recognition,
-    place: Origin,
+    origin: Origin,
     within_s: float,
     is_doubtful: bool = False,
 ) -> Call:
     """Puts a call that has just been heard on disk."""
-    result = dataclasses.replace(answered(recognition).result, file=place.file)
+    result = dataclasses.replace(answered(recognition).result, file=origin.file)
     is_doubtful |= not recognition.result.accepted
-    stored = StoredCall(new_id(), time.time(), place.room, result, place.device, False, is_doubtful)
+    stored = StoredCall(
+        new_id(), time.time(), origin.room, result, origin.device, False, is_doubtful
+    )
     return dispatch.calls.hold(stored, recognition.commands[0], within_s)
 
 
@@ -54,9 +56,9 @@ class Conversation:
     """For one thread at a time."""
 
     def __init__(
-        self, dispatch: Dispatch, dialogue: Dialogue, wait_s: float, place: Origin
+        self, dispatch: Dispatch, dialogue: Dialogue, wait_s: float, origin: Origin
     ) -> None:
-        self._dispatch, self.dialogue, self.place = dispatch, dialogue, place
+        self._dispatch, self.dialogue, self.origin = dispatch, dialogue, origin
         self._held_s = 2 * wait_s + CALL_HELD_S
         self._asked_about: Call | None = None
         self._just_heard: Call | None = None
@@ -76,7 +78,7 @@ class Conversation:
         the caller is told nothing about a call, as that host will reply.
         """
         self._just_heard = held
-        actions = self.dialogue.respond(utterances, self.place.area, now)
+        actions = self.dialogue.respond(utterances, self.origin.area, now)
         events = self._carry_out(actions, now, handled_by, silent_s)
         if self._just_heard:  # it was an answer, or more of a call that has been sent
             self._dispatch.calls.discard(self._just_heard)
@@ -114,16 +116,16 @@ class Conversation:
     def _deliver(self, act: Act, heard: float, handled_by: str | None) -> list[Event]:
         late_s, recognition = max(time.monotonic() - heard, 0), act.recognition
         message = Message(
-            dataclasses.replace(recognition.result, file=self.place.file),
+            dataclasses.replace(recognition.result, file=self.origin.file),
             recognition.commands[0],
             time.monotonic() - late_s,
             handled_by,
             act.is_confirmed,
             time=time.time() - late_s,
         )
-        self._dispatch.deliver(message, self.place.room)
+        self._dispatch.deliver(message, self.origin.room)
         if message.intent == WITHDRAWAL:
-            self._dispatch.voice.say(WITHDRAWN, self.place.device)
+            self._dispatch.voice.say(WITHDRAWN, self.origin.device)
         return [message]
 
     def _send(self, act: Act, silent_s: float) -> Call:
@@ -143,16 +145,16 @@ class Conversation:
             self._asked_about = None
         elif call := self._just_heard:
             self._just_heard = None
-        recognition, place = act.recognition, self.place
+        recognition, origin = act.recognition, self.origin
         if call is None:
-            call = hold(self._dispatch, recognition, place, self._held_s, act.is_doubtful)
+            call = hold(self._dispatch, recognition, origin, self._held_s, act.is_doubtful)
         self._dispatch.calls.revise(
             call,
             recognition.commands[0],
             self._held_s,
-            result=dataclasses.replace(recognition.result, file=place.file),
-            room=place.room,
-            device=place.device,
+            result=dataclasses.replace(recognition.result, file=origin.file),
+            room=origin.room,
+            device=origin.device,
             confirmed=act.is_confirmed,
             doubtful=act.is_doubtful,
         )

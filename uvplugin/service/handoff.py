@@ -188,11 +188,11 @@ class TranscriptHandoff:
     def resolve(
         self,
         pending: PendingTranscript,
-        place: Origin,
+        origin: Origin,
         silent_s: float = 0.0,
         can_hold_call: bool = True,
     ) -> list[Event]:
-        """``place.device`` is None if it is unknown, or cannot carry a question.
+        """``origin.device`` is None if it is unknown, or cannot carry a question.
 
         ``can_hold_call`` is false if only this run of the host's can deliver a call for help.
         """
@@ -203,10 +203,10 @@ class TranscriptHandoff:
                 )
             return []
         with self._lock:
-            now, device = time.monotonic(), place.device
+            now, device = time.monotonic(), origin.device
             known = self._conversations.get(device)
-            conversation = known[0] if known else self._service.conversation(place)
-            conversation.place, dialogue = place, conversation.dialogue
+            conversation = known[0] if known else self._service.conversation(origin)
+            conversation.origin, dialogue = origin, conversation.dialogue
             self._conversations[device] = conversation, now
             conversation.expire(pending.heard[0].start)
             heard = [self._doubting_echo(one, dialogue) for one in pending.heard]
@@ -247,7 +247,7 @@ class TranscriptHandoff:
                     del self._conversations[device]
 
     def _hold(self, recognition: Recognition) -> Call:
-        return hold(self._service.dispatch, recognition, self._service.place, CALL_HELD_S)
+        return hold(self._service.dispatch, recognition, self._service.origin, CALL_HELD_S)
 
     def _check_carried(self, event: Event) -> None:
         """An urgent command that no run of the host's will carry needs a recipient."""
@@ -270,7 +270,7 @@ class TranscriptHandoff:
                     self._calls.settle(call, self._host)
             elif recognition.is_urgent and recognition.result.accepted and is_unseen:
                 message = Message(recognition.result, recognition.commands[0], time.monotonic())
-                self._service.dispatch.deliver(message, self._service.place.room)
+                self._service.dispatch.deliver(message, self._service.origin.room)
                 self._check_carried(message)
             elif pending.text.startswith(TOKEN) and not recognition.is_rejected:
                 name = recognition.commands[0].intent.name

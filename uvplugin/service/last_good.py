@@ -98,7 +98,7 @@ class LastGood:
             for key in versions.items():
                 if key not in self._parsed:
                     root = parse_yaml(*key, errors := ErrorCollector())
-                    errors.stop()
+                    errors.raise_if_any()
                     self._parsed[key] = root
             return build([self._parsed[key] for key in versions.items()], without_takes)
         except InputError as error:

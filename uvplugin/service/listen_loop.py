@@ -25,14 +25,16 @@ class ListenLoop:
         self._show = show
         self._is_read = is_read
         self._live = LiveStream(service.recognizer, service.speech)
-        self._conversation = service.conversation(service.place._replace(file=name), is_stream=True)
+        self._conversation = service.conversation(
+            service.origin._replace(file=name), is_stream=True
+        )
         self._dialogue = self._conversation.dialogue
         self._said: Future[bool] | None = None
         self.max_delay_s = self._live.max_delay_s
 
     def listen(self, blocks: Iterable[Samples | None]) -> None:
         """Until they end or the service stops. What would follow counts as silence."""
-        live, service, room = self._live, self._service, self._conversation.place.room
+        live, service, room = self._live, self._service, self._conversation.origin.room
         has_ended = False
         try:
             for block in blocks:

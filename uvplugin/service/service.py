@@ -59,7 +59,7 @@ class Service:
         self._checked: object = None
 
     @property
-    def place(self) -> Origin:
+    def origin(self) -> Origin:
         """The origin of this machine's own microphone."""
         mqtt, area = self.config.hosts.mqtt, self.config.area
         site_id = mqtt.site_id if mqtt and mqtt.site_id != "default" else None
@@ -119,10 +119,10 @@ class Service:
         if self._supervisor:
             self._supervisor.beat()
 
-    def conversation(self, place: Origin, is_stream: bool = False) -> Conversation:
+    def conversation(self, origin: Origin, is_stream: bool = False) -> Conversation:
         wait_s = self.config.answer_seconds
         dialogue = Dialogue(self.recognizer, self.speech, wait_s, is_stream)
-        return Conversation(self.dispatch, dialogue, wait_s, place)
+        return Conversation(self.dispatch, dialogue, wait_s, origin)
 
     def _check_calls(self) -> None:
         """Checks after each reload that calls have a taker. A satellite's go to its pipeline."""

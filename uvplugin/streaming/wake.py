@@ -47,7 +47,7 @@ class WakeDetector:
         blocks = [_block(phrase, bundle, errors) for phrase in given]
         intent_set = IntentSet(blocks=blocks, pronunciations=dict(pronunciations))
         find_faults(intent_set, errors)
-        errors.stop()
+        errors.raise_if_any()
         self.engine = engine = Engine(intent_set, bundle, always, settings.false_accepts_per_hour)
         self.names = list(dict.fromkeys(block.intent.name for block in blocks))
         typed = (len(b.intent.name) for b in blocks if isinstance(b.sentences[0], Template))

@@ -39,7 +39,7 @@ class Schema:
             own = ErrorCollector()
             own.unread = errors.unread
             found = self.read(node, own)
-            own.stop()
+            own.raise_if_any()
             return None if found is None else make(found)
 
         return Schema(read, self.json_schema)

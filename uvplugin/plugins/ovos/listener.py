@@ -72,7 +72,7 @@ class Listener:
             "recognizer_loop:record_end": lambda _: self._woken.clear(),
         }
         self._service.start()
-        self._watcher = functools.partial(self._service.microphones.note, self._service.place.room)
+        self._watcher = functools.partial(self._service.microphones.note, self._service.origin.room)
         microphone.watchers.append(self._watcher)
         self._clock = threading.Thread(target=self._handoff.run, daemon=True)
         self._clock.start()
@@ -150,11 +150,11 @@ class Listener:
         text, device = str(data.get("text")), str(data.get("device"))
         messages: list[BusMessage] | None = None
         if transcript := self._handoff.claim(text):
-            place = self._service.place if device == DEVICE else Origin(name=device)
-            place = place._replace(device=device if self._bus.can_speak else None)
+            origin = self._service.origin if device == DEVICE else Origin(name=device)
+            origin = origin._replace(device=device if self._bus.can_speak else None)
             messages = [bus_message(HANDLED)]
             # A call for help goes over the bus by itself, and is tried until ovos-core has it.
-            for event in (events := self._handoff.resolve(transcript, place)):
+            for event in (events := self._handoff.resolve(transcript, origin)):
                 match event:
                     case Message():
                         messages = self._bus.messages(event)

@@ -62,14 +62,14 @@ class IntentStage:
         satellite, device = (str(context.get(key) or "") for key in ("satellite_id", "device_id"))
         area = service.recognizer.engine.intent_set.scope.home.area_of(satellite, device)
         name = area.names[0] if area else satellite or service.config.area
-        place = Origin(area and area.id, name, satellite or device or None)
+        origin = Origin(area and area.id, name, satellite or device or None)
         can_hold_call = all(map(service.dispatch.takers_of_call, service.call_intents))
-        events = self._handoff.resolve(transcript, place, CALL_OUTCOME_S, can_hold_call)
+        events = self._handoff.resolve(transcript, origin, CALL_OUTCOME_S, can_hold_call)
         # A run carries one thing. A call that has other ways to go leaves it to a command.
         match events:
             case [Call() as call, *others] if not (others and can_hold_call):
                 if others:
-                    self._handoff.drop(place.device, "a call for help came first")
+                    self._handoff.drop(origin.device, "a call for help came first")
                     log.error("a run of Assist carries a call for help, and nothing beside it")
                 return self._report(call, is_only_way=not can_hold_call)
             case [*_, Message() as message]:
