@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from uvplugin.acoustic.features import Frames
 from uvplugin.acoustic.scores import AcousticScores
 from uvplugin.confidence.enrolled.commands import EnrolledCommands
-from uvplugin.confidence.posterior import Evidence, ScoredHypothesis, posterior
+from uvplugin.confidence.posterior import Evidence, Hypotheses, posterior
 from uvplugin.confidence.scorer import HypothesisScorer
 from uvplugin.decision.calibration import background_trials, with_priors
 from uvplugin.decision.policy import decide
@@ -81,7 +81,7 @@ class Engine:
         return self._decide_spot(enrolled.spot(scores), scores, segment) if enrolled else None
 
     def _decide_spot(
-        self, spotted: list[ScoredHypothesis], scores: AcousticScores, segment: Segment
+        self, spotted: Hypotheses, scores: AcousticScores, segment: Segment
     ) -> Recognition | None:
         if (odds := posterior(spotted)) is None or not odds.best.command.intent.is_keyword:
             return None

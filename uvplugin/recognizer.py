@@ -161,10 +161,9 @@ class Recognizer:
         recognitions = list(OnlineRecognizer(lambda: self.state, is_clip=True).through([samples]))
         samples, recognition = excerpt(self.engine, samples, recognitions, label)
         if slots is None:
-            own = (
-                c.placed(self.area) or c for c in recognition.commands if c.intent.name == intent
-            )
-            label = label._replace(slots=next((dict(command.slots) for command in own), {}))
+            own = [one for one in recognition.commands if one.intent.name == intent]
+            said = own and (own[0].placed(self.area) or own[0])
+            label = label._replace(slots=dict(said.slots) if said else {})
         try:
             samples = self._bundle.reader.analyse(samples, name).samples
         except SilenceError:
@@ -190,9 +189,8 @@ class Recognizer:
 
     def _load(self) -> Engine:
         def build(without: Collection[Path]) -> Engine:
-            return self._engine_of(
-                load_intents(self._paths, assist=self._assist, without_takes=without)
-            )
+            intent_set = load_intents(self._paths, assist=self._assist, without_takes=without)
+            return self._engine_of(intent_set)
 
         engine, notes = without_unusable_takes(build)
         engine.intent_set.notes += notes

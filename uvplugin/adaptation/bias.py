@@ -4,7 +4,7 @@ import collections
 from collections.abc import Iterable, Sequence
 
 from uvplugin.acoustic.scores import AcousticScores
-from uvplugin.confidence.posterior import ScoredHypothesis
+from uvplugin.confidence.posterior import Hypotheses
 from uvplugin.decision.risk import stakes
 from uvplugin.engine import Engine
 from uvplugin.grammar.label import Label
@@ -22,7 +22,7 @@ def adapted(engine: Engine, clips: Sequence[tuple[AcousticScores, Label]]) -> En
     return engine.with_scorer(scorer._replace(biases=biases(scored)))
 
 
-def biases(clips: Iterable[tuple[list[ScoredHypothesis], Label]]) -> dict[str, float]:
+def biases(clips: Iterable[tuple[Hypotheses, Label]]) -> dict[str, float]:
     """How far each command's log odds move, by its key. Confirmed clips prevail."""
     at_least: dict[str, list[float]] = collections.defaultdict(list)
     at_most: dict[str, list[float]] = collections.defaultdict(list)

@@ -59,9 +59,7 @@ def excerpt(
 ) -> Excerpt:
     """From the recognitions of the clip. It is the whole clip if nothing stands out."""
     heard = [recognition for recognition in recognitions if not recognition.is_rejected]
-    own = [
-        recognition for recognition in heard if recognition.commands[0].intent.name == label.intent
-    ]
+    own = [one for one in heard if one.command.intent.name == label.intent]
     if label.intent and not own and _speech_s(recognitions) > ONE_PHRASE_S:
         if found := _missed(engine, samples, label):
             return found
@@ -87,15 +85,11 @@ def _missed(engine: Engine, samples: Samples, label: Label) -> Excerpt | None:
     found = []
     for part in (samples, *(_around(samples, span, s) for span in spans for s in MARGINS_S)):
         with contextlib.suppress(InputError):  # it is silent, or too long
-            recognition = engine.recognize(engine.bundle.reader.analyse(part, "").scores)
-            hypothesis = recognition.hypothesis
-            if (
-                hypothesis
-                and hypothesis.against_talk > FOUND_LOG_ODDS
-                and _offers(recognition, label)
-            ):
-                is_named = bool(label.meanings(recognition.commands[:1]))
-                found.append(((is_named, hypothesis.against_talk), Excerpt(part, recognition)))
+            heard = engine.recognize(engine.bundle.reader.analyse(part, "").scores)
+            log_odds = heard.hypothesis.against_talk if heard.hypothesis else -np.inf
+            if log_odds > FOUND_LOG_ODDS and _offers(heard, label):
+                is_named = bool(label.meanings([heard.command]))
+                found.append(((is_named, log_odds), Excerpt(part, heard)))
     return max(found, key=lambda pair: pair[0])[1] if found else None
 
 
@@ -114,9 +108,8 @@ def _spans(engine: Engine, samples: Samples, label: Label) -> Iterator[Span]:
 
 def _windows(engine: Engine, samples: Samples) -> Iterator[AcousticScores]:
     frames = log_mel(samples)
-    for start in range(
-        0, max(len(frames) // STRIDE - SEARCH_WINDOW_STEPS, 0) + SEARCH_HOP_STEPS, SEARCH_HOP_STEPS
-    ):
+    last = max(len(frames) // STRIDE - SEARCH_WINDOW_STEPS, 0)
+    for start in range(0, last + SEARCH_HOP_STEPS, SEARCH_HOP_STEPS):
         yield engine.score(frames[STRIDE * start : STRIDE * (start + SEARCH_WINDOW_STEPS)], start)
 
 

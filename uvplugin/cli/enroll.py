@@ -10,8 +10,7 @@ from uvplugin.cli.arguments import UsageError, add_slots, config_of
 from uvplugin.cli.output import report
 from uvplugin.cli.prompts import prompted_takes
 from uvplugin.config import Config
-from uvplugin.diagnostics import advice
-from uvplugin.diagnostics.takes import about_take, after_takes, before_takes
+from uvplugin.diagnostics.takes import ADVISED_TAKES, about_take, after_takes, before_takes
 from uvplugin.enrolled import hmm
 from uvplugin.enrolled.files import Phrase
 from uvplugin.enrolled.takes import PAUSE_S, Take, TakeReader
@@ -70,7 +69,7 @@ def _enrol(phrase: Phrase, args: argparse.Namespace, config: Config) -> int:
     if args.files:
         n_wanted, takes = len(args.files), _imported(args.files, reader)
     else:
-        n_wanted = args.takes or max(1, advice.ADVISED_TAKES - len(phrase.takes))
+        n_wanted = args.takes or max(1, ADVISED_TAKES - len(phrase.takes))
         text = phrase.text or phrase.name
         takes = prompted_takes(text, n_wanted, args.pause, config.microphone, reader)
     added, warnings = [], []

@@ -44,6 +44,9 @@ class ScoredHypothesis(NamedTuple):
         return self._replace(log_odds=self.log_odds + log_odds)
 
 
+Hypotheses = list[ScoredHypothesis]
+
+
 class Posterior(NamedTuple):
     best: ScoredHypothesis  # the likeliest that was verified
     commands: tuple[Command, ...]  # one for each meaning, with the best first

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from uvplugin.confidence.enrolled.commands import EnrolledCommands
-from uvplugin.confidence.posterior import Evidence, ScoredHypothesis, posterior
+from uvplugin.confidence.posterior import Evidence, Hypotheses, posterior
 from uvplugin.confidence.typed import score_typed
 from uvplugin.confidence.verifier import Verifier
 from uvplugin.decode.grammar import DecodeResult
@@ -43,7 +43,7 @@ class HypothesisScorer(NamedTuple):
             has_phones=len(spikes) > 0,
         )
 
-    def verified(self, decoded: DecodeResult) -> tuple[list[ScoredHypothesis], bool]:
+    def verified(self, decoded: DecodeResult) -> tuple[Hypotheses, bool]:
         """The odds from the sound alone, and whether it is rather the beginning of a command."""
         typed = score_typed(decoded, self.verifier)
         if not (self.enrolled and decoded.scores.voice):  # a reload may bring the first recording
@@ -51,7 +51,7 @@ class HypothesisScorer(NamedTuple):
         recorded, is_incomplete = self.enrolled.score(decoded.scores, needs_candidate=not typed)
         return typed + recorded, decoded.is_incomplete or is_incomplete
 
-    def spotted(self, spots: Iterable[DecodeResult]) -> list[ScoredHypothesis]:
+    def spotted(self, spots: Iterable[DecodeResult]) -> Hypotheses:
         """Those of the likeliest spot. No prior applies to them."""
         scored = (score_typed(spot, self.verifier) for spot in spots)
         return max(scored, key=lambda hypotheses: hypotheses[0].log_odds, default=[])
@@ -60,7 +60,7 @@ class HypothesisScorer(NamedTuple):
         """What is added to a command's log odds for reasons other than its sound."""
         return self.biases.get(key, 0.0) + FOREGROUND_LOG_ODDS * (is_foreground and not is_urgent)
 
-    def _in_context(self, hypotheses: list[ScoredHypothesis]) -> list[ScoredHypothesis]:
+    def _in_context(self, hypotheses: Hypotheses) -> Hypotheses:
         """A command that is switched off counts as other speech, so it cannot pass for its twin."""
         active = [one for one in hypotheses if self.is_active(one.command.intent)]
         texts = {one.command.text for one in active}

@@ -3,14 +3,14 @@
 import numpy as np
 
 from uvplugin.confidence.features import measure
-from uvplugin.confidence.posterior import Details, ScoredHypothesis, joint_log_odds
+from uvplugin.confidence.posterior import Details, Hypotheses, ScoredHypothesis, joint_log_odds
 from uvplugin.confidence.verifier import Verifier
 from uvplugin.decode.grammar import DecodeResult
 
 SILENCE_LOG_ODDS = 8.0  # that nothing else was said, when no phone is heard beside the recordings
 
 
-def score_typed(decoded: DecodeResult, verifier: Verifier) -> list[ScoredHypothesis]:
+def score_typed(decoded: DecodeResult, verifier: Verifier) -> Hypotheses:
     """The best is verified, and its rivals share what it leaves for another command."""
     if not decoded.hypotheses:
         return []

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from uvplugin.acoustic.scores import AcousticScores
-from uvplugin.confidence.posterior import ScoredHypothesis
+from uvplugin.confidence.posterior import Hypotheses
 from uvplugin.confidence.scorer import HypothesisScorer
 from uvplugin.decision.bank import DEPTH_NATS, Bank
 from uvplugin.decision.risk import stakes
@@ -87,7 +87,7 @@ def _class_of(command: Command, is_spotted: bool) -> CommandClass:
     return CommandClass.of(command, stakes(command).risk, is_spotted)
 
 
-def _alarm(scored: list[ScoredHypothesis], per_hour: float, is_spotted: bool) -> list[FalseAlarm]:
+def _alarm(scored: Hypotheses, per_hour: float, is_spotted: bool) -> list[FalseAlarm]:
     if not scored:
         return []
     command_class = _class_of(command := scored[0].command, is_spotted)

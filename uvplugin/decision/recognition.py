@@ -91,6 +91,11 @@ class Recognition(NamedTuple):
         return cls(result, check, commands, evidence, situation)
 
     @property
+    def command(self) -> Command:
+        """That of the first candidate."""
+        return self.commands[0]
+
+    @property
     def hypothesis(self) -> ScoredHypothesis | None:
         return self.evidence.posterior.best if self.evidence.posterior and self.commands else None
 
@@ -119,11 +124,11 @@ class Recognition(NamedTuple):
 
     @property
     def is_urgent(self) -> bool:
-        return not self.is_rejected and bool(self.commands[0].intent.urgent)
+        return not self.is_rejected and bool(self.command.intent.urgent)
 
     @property
     def is_call(self) -> bool:
-        return self.is_urgent and bool(self.commands[0].intent.call)
+        return self.is_urgent and bool(self.command.intent.call)
 
     def without_scores(self) -> "Recognition":
         """For keeping: the scores are large, and hold the words of any talk around the command."""

@@ -26,13 +26,13 @@ def most_important(recognitions: Iterable[Recognition]) -> Recognition:
         best = max(best, recognition, key=_importance) if at else recognition
         decided_s = recognition.result.decided_s
         if recognition.result.accepted and len(accepted) < 2:
-            accepted.setdefault(recognition.commands[0].meaning, recognition)
-    rivals = [one for meaning, one in accepted.items() if meaning != best.commands[0].meaning]
+            accepted.setdefault(recognition.command.meaning, recognition)
+    rivals = [one for meaning, one in accepted.items() if meaning != best.command.meaning]
     if not rivals or best.is_urgent:
         return best
     assert best.evidence.posterior is not None
     both = best.evidence.posterior._replace(
-        commands=(best.commands[0], rivals[0].commands[0]),
+        commands=(best.command, rivals[0].command),
         confidences=(best.result.confidence, rivals[0].result.confidence),
     )
     situation = best.situation._replace(has_two_commands=True, decided_s=decided_s)

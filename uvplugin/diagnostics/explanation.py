@@ -93,13 +93,9 @@ def _aligned(
 
 def _heard(recognition: Recognition) -> list[Stretch]:
     scores = recognition.evidence.scores
-    return [
-        Stretch(
-            PHONES[scores.phones.ctc[step - scores.first_step].argmax()],
-            *_seconds(step + np.arange(2)),
-        )
-        for step in recognition.phone_steps
-    ]
+    phones = scores.phones.ctc[scores.phones.spikes()].argmax(axis=1)
+    pairs = zip(phones, recognition.phone_steps, strict=True)
+    return [Stretch(PHONES[phone], *_seconds(step + np.arange(2))) for phone, step in pairs]
 
 
 def _seconds(steps: Vector) -> tuple[float, float]:

@@ -31,6 +31,7 @@ Level = Literal["problem", "warning", "note"]
 ASKS = "asks_first"
 MAX_COLLISIONS = 200
 WARN_NATS = 4.0
+FORM_NAMES = {"terse": "very short", "brief": "short", "long": "long", "recorded": "recorded"}
 FOREIGN_SHARE = 0.3  # of the words in a file's sentences that the dictionary lacks
 # From which the decision, without any threshold, acts at each risk and asks each kind of question.
 LEAST_LOG_ODDS: dict[str, float] = {
@@ -92,10 +93,8 @@ class Review:
         level: Level = "problem"
         outcome = "so it will always ask which"
         if len(left) == 1:
-            level, outcome = (
-                "warning",
-                f"and {describe_command(left[0].intent.name, left[0].slots)} wins",
-            )
+            level = "warning"
+            outcome = f"and {describe_command(left[0].intent.name, left[0].slots)} wins"
         elif len({reading.block.intent.group for reading in readings}) > 1:
             level, outcome = "warning", "so it will ask which while both groups are on"
         meanings = [describe_command(r.block.intent.name, r.slots) for r in readings]
@@ -103,9 +102,8 @@ class Review:
             f"{meaning} ({_place(r.block)})" for meaning, r in zip(meanings, readings, strict=True)
         )
         text = f'"{joined(words)}" means both {first} and {second}, {outcome}'
-        return Finding(
-            "two_meanings", level, text, {"sentence": joined(words), "meanings": meanings}
-        )
+        data = {"sentence": joined(words), "meanings": meanings}
+        return Finding("two_meanings", level, text, data)
 
     def _alike(self) -> Iterator[Finding]:
         engine = self._engine
@@ -123,12 +121,9 @@ class Review:
 
     def _hard_to_trigger(self) -> Iterator[Finding]:
         thresholds, common = self._engine.thresholds.needed, set()
-        alarms = [
-            alarm
-            for alarm in self._engine.false_alarms
-            if alarm.text and not alarm.command_class.is_spotted
-        ]
-        for alarm in sorted(alarms, key=lambda alarm: -alarm.log_odds):
+        for alarm in sorted(self._engine.false_alarms, key=lambda alarm: -alarm.log_odds):
+            if not alarm.text or alarm.command_class.is_spotted:
+                continue
             risk, _, form = alarm.command_class
             threshold = thresholds.get((risk, form), -math.inf)
             is_near = alarm.log_odds > max(NEAR_LOG_ODDS, threshold - 5)
@@ -136,7 +131,7 @@ class Review:
                 common.add(alarm.text)
                 text = (
                     f'other talk comes near "{alarm.text}", so the budget makes it, and other '
-                    f"{form} commands, harder to trigger; add a word"
+                    f"{FORM_NAMES[form]} commands, harder to trigger; add a word"
                 )
                 data = {"sentence": alarm.text, "log_odds_needed": round(threshold, 1)}
                 yield Finding("hard_to_trigger", "warning", text, data)
@@ -157,9 +152,8 @@ class Review:
                 if word in heard and self._lexicon.is_guessed(word):
                     heard.remove(word)
                     yield self._guess(word, f"{source.place}: ")
-        yield from (
-            self._guess(word, "") for word in sorted(filter(self._lexicon.is_guessed, heard))
-        )
+        for word in sorted(filter(self._lexicon.is_guessed, heard)):
+            yield self._guess(word, "")
 
     def _guess(self, word: str, place: str) -> Finding:
         readings = [
@@ -205,9 +199,8 @@ class Review:
         rates = {"false_accepts_per_hour": 0.0, "questions_per_hour": 0.0}
         for key, tail in tails(self._engine.false_alarms).items():
             name = "questions_per_hour" if key[0] in PROMPT_SHARES else "false_accepts_per_hour"
-            rates[name] += tail.per_hour(
-                max(LEAST_LOG_ODDS[key[0]], self._engine.thresholds.needed[key])
-            )
+            threshold = max(LEAST_LOG_ODDS[key[0]], self._engine.thresholds.needed[key])
+            rates[name] += tail.per_hour(threshold)
         accepts, questions = (
             f"{rate:.2g}" if rate >= 0.01 else "under 0.01" for rate in rates.values()
         )

@@ -5,14 +5,13 @@ Once a call for help is heard, only a clear "no", as the whole answer, stops it.
 
 import logging
 import math
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from uvplugin.decision.policy import answered, placed, revised
 from uvplugin.decision.recognition import Recognition
 from uvplugin.decision.selection import most_important
 from uvplugin.dialogue.host_speech import HostSpeech, speaking_s
-from uvplugin.dialogue.live_stream import TimedRecognition
+from uvplugin.dialogue.live_stream import TimedRecognition, Utterances
 from uvplugin.dialogue.prompts import NOT_CALLED
 from uvplugin.dialogue.question import Question, Reply, holds, passes_on_silence
 from uvplugin.dialogue.refusals import refusal_reason
@@ -76,9 +75,7 @@ class Dialogue:
         self._doubted: tuple[str, float] = ("", -math.inf)
         self._sent = _Sent()
 
-    def respond(
-        self, utterances: Sequence[TimedRecognition], area: str | None, now: float
-    ) -> list[Action]:
+    def respond(self, utterances: Utterances, area: str | None, now: float) -> list[Action]:
         """All that was said between two chances to respond. ``expire`` up to its start first."""
         if (question := self.question) is None:
             return self._commands(utterances, area, now)
@@ -128,16 +125,14 @@ class Dialogue:
         if (question := self.question) is None:
             return []
         self.question = self._no_stands_at = None
-        name = question.recognition.commands[0].intent.name
+        name = question.recognition.command.intent.name
         if question.is_call:
             log.warning("sending %s as unconfirmed: %s", name, why)
             return [self._send(Act(answered(question.recognition), is_doubtful=True), spoken_at)]
         log.warning("dropped %s: %s", name, why)
         return []
 
-    def _commands(
-        self, utterances: Sequence[TimedRecognition], area: str | None, now: float
-    ) -> list[Action]:
+    def _commands(self, utterances: Utterances, area: str | None, now: float) -> list[Action]:
         """A call comes first, and a command beside it is carried out as well."""
         calls = [heard for heard in utterances if heard.recognition.is_call]
         others = [heard for heard in utterances if not heard.recognition.is_call]
@@ -151,13 +146,11 @@ class Dialogue:
             actions = self.drop("another command was given", now)
         return actions + self._act_or_ask(recognition, area, now)
 
-    def _call(
-        self, calls: Sequence[TimedRecognition], area: str | None, now: float
-    ) -> list[Action]:
+    def _call(self, calls: Utterances, area: str | None, now: float) -> list[Action]:
         recognition, sent = placed(call_or_most_important(calls), area), self._sent
         if (
             self._is_stream
-            and sent.meaning == recognition.commands[0].meaning
+            and sent.meaning == recognition.command.meaning
             and calls[0].start < sent.last + SAME_CALL_GAP_S
             and now < sent.first + SAME_CALL_S
         ):
@@ -168,13 +161,13 @@ class Dialogue:
         return [self._ask(recognition, now)]
 
     def _send(self, act: Act, now: float) -> Act:
-        self._sent = _Sent(act.recognition.commands[0].meaning, now, now)
+        self._sent = _Sent(act.recognition.command.meaning, now, now)
         return act
 
     def _about_call(
         self,
         question: Question,
-        utterances: Sequence[TimedRecognition],
+        utterances: Utterances,
         answers: dict[Reply, Recognition],
         area: str | None,
         now: float,
@@ -196,7 +189,7 @@ class Dialogue:
         return actions + self._commands(others, area, now)
 
     def _cancel(self, question: Question) -> list[Action]:
-        log.warning("dropped %s: the answer was no", question.recognition.commands[0].intent.name)
+        log.warning("dropped %s: the answer was no", question.recognition.command.intent.name)
         self.question = self._no_stands_at = None
         return [Cancel(NOT_CALLED)]
 
@@ -225,12 +218,12 @@ class Dialogue:
         if recognition.is_rejected:
             return []
         if why := refusal_reason(recognition := placed(recognition, area), area):
-            log.warning("refused %s: %s", recognition.commands[0].intent.name, why)
+            log.warning("refused %s: %s", recognition.command.intent.name, why)
             return [Refuse(why)]
         if recognition.result.accepted:
             return [Act(recognition, is_confirmed)]
         if passes_on_silence(recognition):
-            (meaning, doubted), said = self._doubted, recognition.commands[0].meaning
+            (meaning, doubted), said = self._doubted, recognition.command.meaning
             if meaning == said and now < doubted + SAID_AGAIN_S:
                 self._doubted = ("", -math.inf)
                 return [Act(answered(recognition), is_confirmed=True)]
@@ -253,7 +246,7 @@ class Dialogue:
         return self._prompt_end(question) + self._wait_s
 
 
-def call_or_most_important(utterances: Sequence[TimedRecognition]) -> Recognition:
+def call_or_most_important(utterances: Utterances) -> Recognition:
     """A call for help, even a doubtful one, comes before anything else."""
     recognitions = [heard.recognition for heard in utterances]
     calls = [recognition for recognition in recognitions if recognition.is_call]

@@ -27,7 +27,7 @@ def is_echo(
     known by its sound, as another room's uvplugin may have spoken it.
     """
     lexicon = Lexicon(engine.intent_set.pronunciations)
-    said = lexicon.phones(word.text for word in call.commands[0].typed_words if not word.is_skipped)
+    said = lexicon.phones(word.text for word in call.command.typed_words if not word.is_skipped)
     limit = len(said) // PHONES_FOR_EACH_SLIP
     for text in texts if said else ():
         clauses = [lexicon.phones(_words(clause)) for clause in re.split(r"[^\w\s'’]+", text)]  # noqa: RUF001

@@ -3,6 +3,7 @@
 import logging
 import math
 import time
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -31,8 +32,14 @@ class TimedRecognition(NamedTuple):
     end: float
     decided: float
 
+    def no_later_than(self, now: float) -> "TimedRecognition":
+        return TimedRecognition(self.recognition, *(min(moment, now) for moment in self[1:]))
+
     def revised(self, **facts: Any) -> "TimedRecognition":
         return self._replace(recognition=revised(self.recognition, **facts))
+
+
+Utterances = Sequence[TimedRecognition]
 
 
 class _Timeline:
@@ -67,13 +74,9 @@ class LiveStream:
         """No audio was recorded before ``earliest``. ``OnlineRecognizer`` explains the rest."""
         self._recognizer, self._speech = recognizer, speech
         self._earliest = earliest
-        self._timeline = _Timeline(speech)
+        self._timeline = timeline = _Timeline(speech)
         self._stream = OnlineRecognizer(
-            lambda: recognizer.state,
-            sample_rate,
-            self._timeline.is_unwanted,
-            is_clip=is_clip,
-            awake_s=awake_s,
+            lambda: recognizer.state, sample_rate, timeline.is_unwanted, is_clip, awake_s
         )
         self.max_delay_s = self._stream.segmenter.batcher.max_delay_s
         self._sample_rate = sample_rate
@@ -126,16 +129,12 @@ class LiveStream:
 
     def _stamped(self, recognitions: list[Recognition]) -> list[TimedRecognition]:
         heard, origin = [], self._timeline.origin
-        for recognition in recognitions:
-            if recognition.is_speech:
-                said = recognition.evidence.segment
+        for one in recognitions:
+            if one.is_speech and not (one.is_call and self._is_echo(one)):
+                said = one.evidence.segment
                 start, end = (origin + at * STEP_S for at in (said.speech_start, said.speech_end))
-                heard.append(
-                    TimedRecognition(recognition, start, end, origin + recognition.result.decided_s)
-                )
-        return [
-            one for one in heard if not (one.recognition.is_call and self._is_echo(one.recognition))
-        ]
+                heard.append(TimedRecognition(one, start, end, origin + one.result.decided_s))
+        return heard
 
     def _is_echo(self, call: Recognition) -> bool:
         start, end = (self._timeline.origin + at * STEP_S for at in call.span)
@@ -148,6 +147,6 @@ class LiveStream:
         )
         texts = self._speech.texts(start, end)
         if found := is_echo(call, texts, self._recognizer.engine, follows_quiet):
-            log.info("%r was the assistant's own speech, and is no call", call.commands[0].text)
+            log.info("%r was the assistant's own speech, and is no call", call.command.text)
             self._timeline.has_passed_over = True
         return found

@@ -41,7 +41,7 @@ class Question:
             for reply, choice in zip((Reply.FIRST, Reply.SECOND), self.choices, strict=True):
                 more[reply.name] = [choice, f"the {choice}", f"{choice} please"]
         else:
-            self.text = _wording(recognition.commands[0], self.is_urgent)
+            self.text = _wording(recognition.command, self.is_urgent)
             words = self.text.split()
             more = {Reply.ECHO.name: [" ".join(words[n:]) for n in range(max(len(words) - 1, 1))]}
         self._engine = Engine(answers(engine.intent_set, more), engine.bundle)
@@ -49,10 +49,10 @@ class Question:
     def reply(self, heard: Recognition) -> tuple[Reply, Recognition]:
         """What it amounts to, and its recognition as an answer."""
         answer = self._engine.recognize(*heard.evidence[:2])
-        said = heard.commands[0].meaning if not heard.is_rejected else None
+        said = heard.command.meaning if not heard.is_rejected else None
         reply = self._meaning(answer) if answer.result.accepted else Reply.OTHER
         if reply is Reply.ECHO and said not in (None, *self.offered):  # a correction, perhaps
-            is_same = heard.commands[0].text == answer.result.text
+            is_same = heard.command.text == answer.result.text
             is_same |= heard.is_call and holds(self.text, heard)
             return (Reply.ECHO if is_same else Reply.OTHER), answer
         if reply is Reply.ECHO:
@@ -69,12 +69,12 @@ class Question:
 
     def is_repeated_by(self, heard: Recognition) -> bool:
         """Saying an urgent command again confirms it."""
-        return self.is_urgent and heard.is_urgent and heard.commands[0].meaning in self.offered
+        return self.is_urgent and heard.is_urgent and heard.command.meaning in self.offered
 
     def offers(self, recognition: Recognition) -> bool:
         """Whether this is an accepted ordinary command that the question's own echo could be."""
         is_ordinary = recognition.result.accepted and not recognition.is_urgent
-        return is_ordinary and recognition.commands[0].meaning in self.offered
+        return is_ordinary and recognition.command.meaning in self.offered
 
     def _opening_yes(self, heard: Recognition) -> Recognition | None:
         """Whatever follows it, a yes confirms a call: that would be sent in any case."""
@@ -86,13 +86,13 @@ class Question:
         return answer if answer.result.intent == YES else None
 
     def _meaning(self, answer: Recognition) -> Reply:
-        name, is_sure = answer.commands[0].intent.name, answer.result.confidence >= SURE
+        name, is_sure = answer.command.intent.name, answer.result.confidence >= SURE
         if name == NO:
             if self.is_call and answer.result.text in UNCLEAR_NO:
                 return Reply.OTHER
             return Reply.NO if is_sure or not self.is_urgent else Reply.OTHER
         if name == YES:
-            is_high = stakes(self.recognition.commands[0]).risk == "high"
+            is_high = stakes(self.recognition.command).risk == "high"
             return Reply.FIRST if not self.choices and (is_sure or not is_high) else Reply.OTHER
         return Reply[name]
 
@@ -101,13 +101,13 @@ def passes_on_silence(recognition: Recognition) -> bool:
     """A call for help does, and another urgent command unless it is dangerous."""
     if not recognition.is_urgent:
         return False
-    risk, confirm = stakes(recognition.commands[0])
+    risk, confirm = stakes(recognition.command)
     return recognition.is_call or not (confirm or risk == "high")
 
 
 def holds(text: str, heard: Recognition) -> bool:
     """Whether a part of this text could have passed for what was heard."""
-    return set(heard.commands[0].text.split()) <= set(re.findall("[a-z']+", text.lower()))
+    return set(heard.command.text.split()) <= set(re.findall("[a-z']+", text.lower()))
 
 
 def _said(command: Command) -> list[SpokenWord]:

@@ -3,7 +3,6 @@
 import dataclasses
 import socket
 import time
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from uvplugin.decision.policy import answered
@@ -12,7 +11,7 @@ from uvplugin.delivery.calls.call import Call
 from uvplugin.delivery.calls.store import StoredCall
 from uvplugin.delivery.dispatch import Dispatch
 from uvplugin.dialogue.dialogue import Act, Action, Ask, Cancel, Dialogue, Refuse
-from uvplugin.dialogue.live_stream import TimedRecognition
+from uvplugin.dialogue.live_stream import Utterances
 from uvplugin.dialogue.prompts import WITHDRAWN
 from uvplugin.grammar.intents import WITHDRAWAL
 from uvplugin.hosts.message import Message, new_id
@@ -49,7 +48,7 @@ def hold(
     stored = StoredCall(
         new_id(), time.time(), origin.room, result, origin.device, False, is_doubtful
     )
-    return dispatch.calls.hold(stored, recognition.commands[0], within_s)
+    return dispatch.calls.hold(stored, recognition.command, within_s)
 
 
 class Conversation:
@@ -66,7 +65,7 @@ class Conversation:
 
     def respond(
         self,
-        utterances: Sequence[TimedRecognition],
+        utterances: Utterances,
         now: float,
         held: Call | None = None,
         handled_by: str | None = None,
@@ -117,7 +116,7 @@ class Conversation:
         late_s, recognition = max(time.monotonic() - heard, 0), act.recognition
         message = Message(
             dataclasses.replace(recognition.result, file=self.origin.file),
-            recognition.commands[0],
+            recognition.command,
             time.monotonic() - late_s,
             handled_by,
             act.is_confirmed,
@@ -150,7 +149,7 @@ class Conversation:
             call = hold(self._dispatch, recognition, origin, self._held_s, act.is_doubtful)
         self._dispatch.calls.revise(
             call,
-            recognition.commands[0],
+            recognition.command,
             self._held_s,
             result=dataclasses.replace(recognition.result, file=origin.file),
             room=origin.room,

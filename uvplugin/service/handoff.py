@@ -144,10 +144,7 @@ class TranscriptHandoff:
             request.call = self._hold(call_or_most_important(request.heard))
         now = time.monotonic()
         # Audio that came faster than it was spoken is taken to have just been said.
-        heard = [
-            TimedRecognition(one.recognition, *(min(moment, now) for moment in one[1:]))
-            for one in request.heard
-        ]
+        heard = [one.no_later_than(now) for one in request.heard]
         with self._lock:
             self._requests.discard(request)
             if not heard:
@@ -158,23 +155,17 @@ class TranscriptHandoff:
                     self._calls.discard(request.call)
                     request.call = None
                 heard = [one.revised(used_to=math.inf) for one in heard]
-            recognition = call_or_most_important(heard)
-            if recognition.is_rejected and not self.is_asking:
+            best = call_or_most_important(heard)
+            if best.is_rejected and not self.is_asking:
                 request.is_other_speech = not is_repeat and not request.live.has_passed_over
                 return "", 0.0
-            text = (
-                recognition.result.text
-                if self._may_show(recognition)
-                else TOKEN + secrets.token_hex(12)
-            )
-            pending = PendingTranscript(
-                text, heard, recognition, min(now, request.live.now), request.call
-            )
-            if now > pending.time + ORDINARY_LIFE_S and not recognition.is_urgent:
+            text = best.result.text if self._may_show(best) else TOKEN + secrets.token_hex(12)
+            pending = PendingTranscript(text, heard, best, min(now, request.live.now), request.call)
+            if now > pending.time + ORDINARY_LIFE_S and not best.is_urgent:
                 self._service.health.set_passing("overload", "audio was dropped for being too old")
                 return "", 0.0
             self._pending.append(pending)
-        return text, recognition.result.confidence if recognition.result.accepted else 1.0
+        return text, best.result.confidence if best.result.accepted else 1.0
 
     def claim(self, text: str) -> PendingTranscript | None:
         """None if the text is no transcript of ours, or has been claimed."""
@@ -198,9 +189,7 @@ class TranscriptHandoff:
         """
         if pending.is_late:
             if not pending.call:
-                log.error(
-                    "%s: dropped an utterance that reached the intent stage too late", self._host
-                )
+                log.error("%s: dropped what reached the intent stage too late", self._host)
             return []
         with self._lock:
             now, device = time.monotonic(), origin.device
@@ -237,9 +226,7 @@ class TranscriptHandoff:
     def _tick(self, now: float) -> None:
         with self._lock:
             self._expire_pending(now)
-            is_hearing = len(self._requests) or any(
-                not pending.is_late for pending in self._pending
-            )
+            is_hearing = len(self._requests) or any(not one.is_late for one in self._pending)
             for device, (conversation, used) in list(self._conversations.items()):
                 for event in conversation.expire(now - ANSWERING_S * bool(is_hearing)):
                     self._check_carried(event)
@@ -269,11 +256,11 @@ class TranscriptHandoff:
                 if not is_unseen:
                     self._calls.settle(call, self._host)
             elif recognition.is_urgent and recognition.result.accepted and is_unseen:
-                message = Message(recognition.result, recognition.commands[0], time.monotonic())
+                message = Message(recognition.result, recognition.command, time.monotonic())
                 self._service.dispatch.deliver(message, self._service.origin.room)
                 self._check_carried(message)
             elif pending.text.startswith(TOKEN) and not recognition.is_rejected:
-                name = recognition.commands[0].intent.name
+                name = recognition.command.intent.name
                 log.error("%s: dropped %s: it never reached our intent stage", self._host, name)
         while self._pending and now > self._pending[0].time + FORGET_S:
             self._pending.popleft()
@@ -284,26 +271,23 @@ class TranscriptHandoff:
             return False
         if recognition.is_urgent:
             return not self._hides_urgent
-        return not recognition.commands[0].has_shared_name
+        return not recognition.command.has_shared_name
 
     def _is_repeat(self, request: SttRequest, heard: list[TimedRecognition], now: float) -> bool:
         """Whether another microphone, open at the same time, has reported this utterance."""
-        if (recognition := call_or_most_important(heard)).result.decision == "reject":
+        if (best := call_or_most_important(heard)).is_rejected:
             return False
-        end = next(one.end for one in heard if one.recognition.hypothesis is recognition.hypothesis)
+        end = next(one.end for one in heard if one.recognition.hypothesis is best.hypothesis)
         for other, other_end, decided in self._said:
             if (
                 request.opened < decided
                 and abs(end - other_end) < SAME_UTTERANCE_S
-                and other.commands[0].meaning == recognition.commands[0].meaning
-                and (
-                    other.result.accepted
-                    or not (recognition.is_urgent and recognition.result.accepted)
-                )
+                and other.command.meaning == best.command.meaning
+                and (other.result.accepted or not (best.is_urgent and best.result.accepted))
             ):
-                log.info("%s was heard twice, and counts once", recognition.commands[0].intent.name)
+                log.info("%s was heard twice, and counts once", best.command.intent.name)
                 return True
-        self._said.append(_Said(recognition.without_scores(), end, now))
+        self._said.append(_Said(best.without_scores(), end, now))
         return False
 
     def _doubting_echo(self, heard: TimedRecognition, own: Dialogue) -> TimedRecognition:

@@ -61,6 +61,6 @@ class EndpointRules(NamedTuple):
             return FINISHED_STEPS if partial.result.accepted else OTHER_STEPS
         if partial.is_rejected:
             return max(OTHER_STEPS, self.slow_steps)
-        if (command := partial.commands[0]).can_go_on:
+        if (command := partial.command).can_go_on:
             return max(MAY_GO_ON_STEPS, self.slow_steps)
         return OTHER_STEPS if is_amid_talk and form_of(command) == "brief" else FINISHED_STEPS

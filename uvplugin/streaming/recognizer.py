@@ -50,7 +50,6 @@ class OnlineRecognizer:
         state: Callable[[], RecognizerState],
         sample_rate: int = SAMPLE_RATE,
         is_unwanted: Callable[[float, float], bool] = lambda start_s, end_s: False,
-        *,
         is_clip: bool = False,
         awake_s: float = 0.0,
     ) -> None:

@@ -76,7 +76,7 @@ class WakeDetector:
         if (found := engine.spot(scores)) and (
             is_over or found.span[1] + AFTER_PHRASE_STEPS <= now
         ):
-            return Detection(found.commands[0].intent.name, *found.span)
+            return Detection(found.command.intent.name, *found.span)
         return None
 
 

@@ -38,9 +38,8 @@ class Listening:
         self._recognizer, self._health = recognizer, health
         self._decisions: collections.deque[RecentResult] = collections.deque(maxlen=N_KEPT)
         self._numbers = itertools.count(1)
-        self._recent: collections.deque[tuple[float, Samples]] = (
-            collections.deque()
-        )  # by their ends
+        # The blocks of audio, each with the time of its end.
+        self._recent: collections.deque[tuple[float, Samples]] = collections.deque()
         self._take: tuple[TakeRecorder, queue.Queue[Samples | None]] | None = None
         self._lock, self._taking, self._busy = threading.Lock(), threading.Lock(), threading.Lock()
         self.level_db = FLOOR_DB
@@ -125,10 +124,7 @@ class Listening:
         self.decisions()  # old sound goes, whether or not a page is open
         for recognition in (heard.recognition for heard in utterances):
             segment = recognition.evidence.segment
-            start_s, end_s = (
-                segment.first_step * STEP_S,
-                segment.speech_end * STEP_S + MARGIN_S,
-            )
+            start_s, end_s = segment.first_step * STEP_S, segment.speech_end * STEP_S + MARGIN_S
             with self._lock:
                 parts = [
                     block[max(round((start_s - ends_s) * SAMPLE_RATE) + len(block), 0) :]

@@ -159,14 +159,10 @@ class Studio:
         if (name := command.strip()) in self.recognizer.intents:
             return name, {}
         recognition = as_if_said(self.recognizer.engine, command, self.recognizer.area)
-        if not is_exact(recognition) or recognition.check not in (
-            "passed",
-            "confirm",
-            "budget",
-            "area",
-        ):
+        is_command = recognition.check in ("passed", "confirm", "budget", "area")
+        if not (is_command and is_exact(recognition)):
             raise InputError(f"{command!r} is none of the commands; expected a sentence or a name")
-        return recognition.result.candidates[0].intent, recognition.result.candidates[0].slots
+        return recognition.command.intent.name, recognition.result.candidates[0].slots
 
     def _worded(self, recognition: Recognition) -> Json:
         explanation = explain(recognition, self.recognizer.engine.bundle.verifier.statistics)

@@ -10,7 +10,7 @@ from uvplugin.acoustic.scores import AcousticScores
 from uvplugin.confidence.enrolled.features import TakeStatistics, aligned_match
 from uvplugin.confidence.enrolled.phrase import CONTRAST, PhraseScorer
 from uvplugin.confidence.enrolled.verifier import VoiceVerifier
-from uvplugin.confidence.posterior import ScoredHypothesis, joint_log_odds
+from uvplugin.confidence.posterior import Hypotheses, ScoredHypothesis, joint_log_odds
 from uvplugin.confidence.typed import score_typed
 from uvplugin.confidence.verifier import Verifier
 from uvplugin.decode.grammar import GrammarDecoder
@@ -59,18 +59,15 @@ class EnrolledCommands:
             for word, any_tone in zip(words, self._is_keyword, strict=True)
         ]
         self._matcher = Matcher(words, range(len(words)))
-        self._has_company = (
-            decoder.has_skip_words or any(self._is_keyword) or not all(self._is_phrase)
-        )
+        has_names = not all(self._is_phrase)
+        self._has_company = decoder.has_skip_words or has_names or any(self._is_keyword)
         self.longest_steps = round(max(word.takes.counts.sum(axis=1).max() for word in words))
         self.longest_pause_steps = max(word.longest_pause_steps for word in words)
 
     def scorer_of(self, recording: Recording) -> PhraseScorer:
         return self._scorers[self._recordings.index(recording)]
 
-    def score(
-        self, scores: AcousticScores, needs_candidate: bool
-    ) -> tuple[list[ScoredHypothesis], bool]:
+    def score(self, scores: AcousticScores, needs_candidate: bool) -> tuple[Hypotheses, bool]:
         """The whole of ``scores`` as one recording, or else as a command that holds some.
 
         Also says whether it is rather the beginning of one. A hopeless match is verified only if
@@ -82,19 +79,17 @@ class EnrolledCommands:
             hypotheses += self._in_company(scores)
         return hypotheses, is_incomplete
 
-    def whole(self, scores: AcousticScores) -> list[ScoredHypothesis]:
+    def whole(self, scores: AcousticScores) -> Hypotheses:
         """The whole of ``scores`` as one recording."""
         return self._alone(self._phrases(scores, always=False)[0])
 
-    def others(self, scores: AcousticScores, recording: Recording) -> list[ScoredHypothesis]:
+    def others(self, scores: AcousticScores, recording: Recording) -> Hypotheses:
         """What the other recordings make of the whole of ``scores``."""
         rest = [at for at, other in enumerate(self._recordings) if other is not recording]
-        if not rest:
-            return []
-        matcher = Matcher(self._words, rest)
-        return self._alone(self._phrases(scores, matcher=matcher)[0])
+        matcher = Matcher(self._words, rest) if rest else None
+        return self._alone(self._phrases(scores, matcher=matcher)[0]) if matcher else []
 
-    def spot(self, scores: AcousticScores) -> list[ScoredHypothesis]:
+    def spot(self, scores: AcousticScores) -> Hypotheses:
         if not (scores.voice and any(self._is_keyword)):
             return []
         spots = [spot for spot in self._spots(scores) if self._is_keyword[spot[0].word]]
@@ -155,9 +150,8 @@ class EnrolledCommands:
                 is_lenient = inside and not self._is_phrase[match.word]
                 likeness, log_odds, measures = self._scorers[match.word].score(heard, is_lenient)
                 span = (scores.first_step + start, scores.first_step + end)
-                scored.append(
-                    (likeness, PhraseHypothesis(match.word, log_odds, span, heard.said, measures))
-                )
+                phrase = PhraseHypothesis(match.word, log_odds, span, heard.said, measures)
+                scored.append((likeness, phrase))
         if not scored:
             return [], is_incomplete
         most, best = max(scored, key=lambda pair: pair[0])
@@ -167,13 +161,12 @@ class EnrolledCommands:
         ]
         return sorted(phrases, key=lambda phrase: -phrase.log_odds), is_incomplete
 
-    def _alone(self, phrases: Sequence[PhraseHypothesis]) -> list[ScoredHypothesis]:
+    def _alone(self, phrases: Sequence[PhraseHypothesis]) -> Hypotheses:
         """A list value that is no command by itself counts against the others."""
         idle = [0.0, *(one.log_odds for one in phrases if self.commands[one.word] is None)]
+        against = np.logaddexp.reduce(idle)
         return [
-            ScoredHypothesis(
-                command, one.log_odds - np.logaddexp.reduce(idle), one.span, one.measures
-            )
+            ScoredHypothesis(command, one.log_odds - against, one.span, one.measures)
             for one in phrases
             if (command := self.commands[one.word])
         ]
@@ -188,16 +181,14 @@ class EnrolledCommands:
         likely = [spot for spot in spots if spot and spot[0].log_odds > SPOT_LOG_ODDS]
         return sorted(likely, key=lambda spot: -spot[0].log_odds)[:MAX_PHRASE_SPOTS]
 
-    def _in_company(self, scores: AcousticScores) -> list[ScoredHypothesis]:
+    def _in_company(self, scores: AcousticScores) -> Hypotheses:
         """Among typed words, or repeated. Some stretches may be typed words after all."""
         spots = self._spots(scores)
         choices = [spots[:n] for n in range(2, len(spots) + 1)] + [[spot] for spot in spots[:3]]
         found = [hypotheses for chosen in choices if (hypotheses := self._readings(scores, chosen))]
         return max(found, key=lambda hypotheses: max(b.log_odds for b in hypotheses), default=[])
 
-    def _readings(
-        self, scores: AcousticScores, spots: Sequence[Sequence[PhraseHypothesis]]
-    ) -> list[ScoredHypothesis]:
+    def _readings(self, scores: AcousticScores, spots: list[list[PhraseHypothesis]]) -> Hypotheses:
         """With the best phrase in every stretch, and with each of its rivals in turn."""
         best = [spot[0] for spot in spots]
         hypotheses = self._around(scores, best)
@@ -209,9 +200,7 @@ class EnrolledCommands:
                 hypotheses += [hypothesis.shifted(-behind) for hypothesis in found]
         return hypotheses
 
-    def _around(
-        self, scores: AcousticScores, phrases: Sequence[PhraseHypothesis]
-    ) -> list[ScoredHypothesis]:
+    def _around(self, scores: AcousticScores, phrases: Sequence[PhraseHypothesis]) -> Hypotheses:
         offset, recordings = scores.first_step, self._recordings
         spans = [
             EnrolledSpan(one.span[0] - offset, one.span[1] - offset, recordings[one.word])
@@ -220,9 +209,7 @@ class EnrolledCommands:
         hypotheses = score_typed(self._decoder.around(scores, spans), self._typed_verifier)
         if not hypotheses or len((best := hypotheses[0]).command.words) == 1:
             return []  # alone, it has been judged more strictly already
-        shift = (
-            joint_log_odds(best.log_odds, *(phrase.log_odds for phrase in phrases)) - best.log_odds
-        )
+        shift = joint_log_odds(best.log_odds, *(one.log_odds for one in phrases)) - best.log_odds
         starts, ends = zip(best.span, *(phrase.span for phrase in phrases), strict=True)
         hypotheses[0] = best._replace(measures=best.measures or phrases[0].measures)
         span = min(starts), max(ends)

@@ -45,12 +45,11 @@ class PhraseScorer(NamedTuple):
 
     def score(self, heard: AlignedMatch, inside: bool = False) -> PhraseScore:
         found = evidence(self.reference, heard, self.statistics)
-        strict = self.verifier.log_odds(found, any_tone=self.any_tone)
-        match = (
-            min(self.verifier.log_odds(found, inside=True), strict + LENIENCY) if inside else strict
-        )
+        match = strict = self.verifier.log_odds(found, any_tone=self.any_tone)
         clear = self._against_counters(heard)
-        if not inside:  # there, a decoy would gain from the sounds of the words before
+        if inside:
+            match = min(self.verifier.log_odds(found, inside=True), strict + LENIENCY)
+        else:  # inside a sentence, a decoy would gain from the sounds of the words before
             clear = joint_log_odds(clear, DECOY_LOG_ODDS - heard.decoy_lead)
         log_odds = joint_log_odds(match, clear, self.verifier.whole_log_odds(found))
         return PhraseScore(joint_log_odds(strict, clear), log_odds, reported(heard, found))

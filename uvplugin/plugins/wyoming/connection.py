@@ -39,7 +39,7 @@ STALLED_S, IDLE_CONNECTION_S = 1.0, 30.0
 MAX_LINE_BYTES = 16_384
 MAX_PART_BYTES = 2_000_000
 MAX_AUDIO_S = 120
-BATCH_S = 0.08  # the engine's cost is mostly for each call, and chunks are 10 ms
+BLOCK_S = 0.08  # the engine's cost is mostly for each call, and chunks are 10 ms
 AHEAD_S = 2.0
 EVENT_S = 1 / 200  # any event counts as at least this much audio
 TEXT_EVENTS = ("transcript", "recognize")
@@ -190,7 +190,7 @@ class Connection(threading.Thread):
         if given != self._format or (self._request and self._request.live.time_s > MAX_AUDIO_S):
             raise ValueError(f"expected at most {MAX_AUDIO_S} s of audio, in one format")
         self._pending += chunk.audio
-        return len(self._pending) >= BATCH_S * rate * width * n_channels
+        return len(self._pending) >= BLOCK_S * rate * width * n_channels
 
     def _finish(self) -> str:
         request, self._request = self._request, None
