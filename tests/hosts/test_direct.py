@@ -5,11 +5,11 @@ import sys
 
 import pytest
 
+from tests.delivery.test_calls import DISTRESS, doctor, run
 from tests.helpers import documented, spoken
-from tests.hosts.programs import eventually, listen
-from tests.hosts.servers import mail_server
-from tests.hosts.test_calls import DISTRESS, doctor, run
-from tests.hosts.tls import tls_proxy
+from tests.support.programs import eventually, listen
+from tests.support.servers import mail_server
+from tests.support.tls import tls_proxy
 from uvplugin.config import load_config
 from uvplugin.errors import InputError
 

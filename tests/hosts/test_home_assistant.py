@@ -17,8 +17,8 @@ import websocket
 
 from benchmarks.mixing import pcm
 from tests.helpers import documented, json_lines, lacking, spoken, uvplugin
-from tests.hosts.programs import Program, eventually, free_port, listen, serve
-from tests.hosts.tls import tls_proxy
+from tests.support.programs import Program, eventually, free_port, listen, serve
+from tests.support.tls import tls_proxy
 
 HERE = Path(__file__).parent
 KITCHEN, BEDROOM = "assist_satellite.kitchen", "assist_satellite.bedroom"

@@ -13,10 +13,10 @@ import numpy as np
 import pytest
 from paho.mqtt import client as paho
 
+from tests.delivery.test_calls import CALLED, DISTRESS, doctor
 from tests.helpers import EXAMPLE, ROOT, documented, json_lines, lacking, spoken, uvplugin
-from tests.hosts.programs import ZERO, Program, eventually, free_port, is_open, listen
-from tests.hosts.test_calls import CALLED, DISTRESS, doctor
-from tests.hosts.tls import write_certificate
+from tests.support.programs import ZERO, Program, eventually, free_port, is_open, listen
+from tests.support.tls import write_certificate
 from uvplugin.hosts.hermes import intent_topic
 
 PASSWORD = "correct horse"

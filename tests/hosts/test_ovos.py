@@ -15,9 +15,9 @@ import pytest
 import soundfile
 import websocket
 
+from tests.delivery.test_calls import doctor
 from tests.helpers import documented, lacking, spoken
-from tests.hosts.programs import ZERO, Program, eventually, free_port, is_open, listen, start
-from tests.hosts.test_calls import doctor
+from tests.support.programs import ZERO, Program, eventually, free_port, is_open, listen, start
 
 LIGHTS_ON, OPEN = "my-lights.me:lights_on.intent", "my-lights.me:open.intent"
 WAKE = np.concatenate([np.zeros(8000), np.ones(64), np.zeros(4000)])

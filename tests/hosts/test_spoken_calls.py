@@ -12,9 +12,9 @@ import soundfile
 from benchmarks import calls
 from benchmarks.mixing import pcm, trimmed
 from tests.helpers import ROOT, json_lines, lacking, uvplugin
-from tests.hosts.programs import eventually, serve
 from tests.hosts.test_ovos import Ovos
-from tests.hosts.test_wyoming import Event, audio, exchange, resolve
+from tests.plugins.test_wyoming import Event, audio, exchange, resolve
+from tests.support.programs import eventually, serve
 from uvplugin import Recognizer
 from uvplugin.dialogue import prompts
 from uvplugin.dialogue.host_speech import HostSpeech

@@ -9,7 +9,7 @@ import soundfile
 
 from benchmarks.mixing import levelled
 from tests.helpers import json_lines, over, spoken, talk, write_intents
-from tests.hosts.programs import eventually
+from tests.support.programs import eventually
 from tests.voices import FIRST, KITCHEN, LIGHTS, SECOND, SPEECH, again, sung, write_takes
 from uvplugin import InputError, Recognizer
 from uvplugin.adaptation import bias

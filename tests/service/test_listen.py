@@ -14,7 +14,7 @@ import soundfile
 
 from benchmarks.sound_server import sound_server
 from tests.helpers import ROOT, json_lines, lacking, spoken, uvplugin, virtual_microphone
-from tests.hosts.programs import Program, eventually, listen, start
+from tests.support.programs import Program, eventually, listen, start
 from uvplugin.audio.alarm import sound_alarm
 
 TALK = "what a lovely morning it is for a walk"

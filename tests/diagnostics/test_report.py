@@ -1,7 +1,7 @@
 import shutil
 
 from tests.helpers import ROOT, uvplugin, write_intents
-from tests.hosts.programs import eventually
+from tests.support.programs import eventually
 
 ODD = "<img src=x onerror=alert(1)>"
 

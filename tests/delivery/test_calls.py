@@ -11,7 +11,7 @@ import pytest
 import soundfile
 
 from tests.helpers import ROOT, documented, json_lines, lacking, spoken, uvplugin
-from tests.hosts.programs import Program, eventually, listen
+from tests.support.programs import Program, eventually, listen
 from uvplugin.delivery.calls.store import calls_folder
 
 DISTRESS = "oh dear somebody help me i am on the floor"
@@ -326,7 +326,7 @@ def test_so_they_do_if_it_is_missing_from_the_start(home, web):
 
 
 def test_500_runs_with_faults_lose_no_call_and_let_nothing_act_wrongly(tmp_path):
-    command = [sys.executable, "-m", "tests.hosts.fault_runs", "500", tmp_path]
+    command = [sys.executable, "-m", "tests.support.fault_runs", "500", tmp_path]
     done = subprocess.run(command, cwd=ROOT, stdout=subprocess.PIPE, check=True, timeout=900)
     report = json.loads(done.stdout)
     print(counts := report["counts"])

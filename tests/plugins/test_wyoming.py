@@ -13,9 +13,9 @@ from wyoming.audio import AudioChunk
 from wyoming.event import Event, read_event, write_event
 
 from benchmarks.mixing import pcm
+from tests.delivery.test_calls import CALLED, DISTRESS, UNDELIVERED, stored
 from tests.helpers import json_lines, over, spoken, talk, uvplugin
-from tests.hosts.programs import ZERO, eventually, serve
-from tests.hosts.test_calls import CALLED, DISTRESS, UNDELIVERED, stored
+from tests.support.programs import ZERO, eventually, serve
 from uvplugin.plugins.wyoming.server import MAX_CLIENTS
 
 

@@ -4,7 +4,7 @@ import time
 import pytest
 
 from tests.helpers import spoken
-from tests.hosts.programs import eventually
+from tests.support.programs import eventually
 from tests.voices import FIRST, again, write_takes
 from uvplugin import InputError, Recognizer
 from uvplugin.service import last_good

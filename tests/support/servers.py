@@ -10,7 +10,7 @@ from types import SimpleNamespace
 
 from aiosmtpd.controller import Controller
 
-from tests.hosts.programs import free_port
+from tests.support.programs import free_port
 
 
 class WebServer(ThreadingHTTPServer):

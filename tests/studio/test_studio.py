@@ -9,7 +9,7 @@ import pytest
 from selenium.webdriver import ActionChains, Keys
 
 from tests.helpers import ROOT, spoken
-from tests.hosts.programs import eventually, start
+from tests.support.programs import eventually, start
 from tests.voices import FIRST, again
 from uvplugin.config import Config
 from uvplugin.studio.app import make_app

@@ -11,7 +11,7 @@ import soundfile
 
 from benchmarks.mixing import pcm
 from tests.helpers import json_lines, spoken, uvplugin, write_intents
-from tests.hosts.programs import eventually
+from tests.support.programs import eventually
 from tests.voices import FIRST, SECOND, again
 from uvplugin import InputError, Recognizer
 from uvplugin.cli.prompts import prompted_takes

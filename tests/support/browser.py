@@ -8,9 +8,12 @@ from selenium import webdriver
 from tests.helpers import lacking
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def chromium(tmp_path_factory):
-    """Debian's. It can resolve no name, so it reaches nothing but this machine."""
+    """Debian's. It can resolve no name, so it reaches nothing but this machine.
+
+    One that outlived its module would be out of reach once ``loopback_only`` has been used.
+    """
     program, driver = shutil.which("chromium"), shutil.which("chromedriver")
     if not (program and driver):
         lacking("chromium and chromedriver")
