@@ -116,3 +116,13 @@ def virtual_microphone(folder, samples):
         f'infile "{raw}"; format "raw" }}'
     )
     return os.environ | {"ALSA_CONFIG_PATH": str(config)}
+
+
+def flipping(path):
+    """Yields with each bit of the file flipped in turn."""
+    data = path.read_bytes()
+    for bit in range(8 * len(data)):
+        flipped = bytearray(data)
+        flipped[bit // 8] ^= 1 << bit % 8
+        path.write_bytes(flipped)
+        yield

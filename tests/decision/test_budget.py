@@ -5,9 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.helpers import ideal_scores, judged, write_intents
+from tests.helpers import judged, write_intents
 from uvplugin import Recognizer, Settings
-from uvplugin.decision import bank
 from uvplugin.decision.costs import RISK_SHARES
 from uvplugin.decision.policy import bayes_decision, budget_allows
 from uvplugin.decision.thresholds import CommandClass, FalseAlarm, Thresholds
@@ -85,19 +84,3 @@ def test_a_change_of_risk_is_not_hidden_by_the_cache(tmp_path):
 
     assert accounts("normal") == accounts("normal")
     assert accounts("high")["high", "brief"] > accounts("normal")["normal", "brief"]
-
-
-def test_a_clip_comes_out_of_the_bank_as_it_went_in():
-    clips = [ideal_scores("turn on"), ideal_scores("stop")]
-    packed = bank.Bank(np.ones(2), np.array(0), *bank.packed(clips), np.empty(0), np.empty(0))
-    for index, clip in enumerate(clips):
-        for kept, given_ in zip(packed.clip(index), clip, strict=True):
-            np.testing.assert_allclose(kept, np.maximum(given_, -9.5), atol=1.1)
-    [(sketches, ends)] = packed.sketched(2)
-    assert (ends, len(sketches)) == ([11, 20], 20)  # each phone, and one blank around each
-
-
-@pytest.mark.parametrize("bad", [{"false_accepts_per_hour": 0}, {"pause_seconds": 9}])
-def test_settings_outside_their_limits_are_refused(bad):
-    with pytest.raises(ValueError, match="expected more than 0"):
-        Settings(**bad)

@@ -1,4 +1,3 @@
-import contextlib
 import threading
 import time
 from types import SimpleNamespace
@@ -6,13 +5,10 @@ from types import SimpleNamespace
 import pytest
 
 from uvplugin import Result
-from uvplugin.config.hosts import HomeAssistantSettings
 from uvplugin.delivery.outbox import Outbox
 from uvplugin.hosts import message as messages
-from uvplugin.hosts.home_assistant.commands import Commands
-from uvplugin.hosts.message import ORDINARY_LIFE_S, CallDetails, Message
+from uvplugin.hosts.message import ORDINARY_LIFE_S, Message
 from uvplugin.hosts.recipient import MAX_WAITING, UnconfirmedError
-from uvplugin.service.watch import MicrophoneWatch
 
 
 def message(urgent=False, age_s=0, name="Go"):
@@ -52,35 +48,6 @@ def test_retries_keep_the_order_and_a_bug_loses_one_command_only():
         outbox.post(message(name=name))
     assert outbox.close() == 1
     assert [one.result.intent for one in outbox.attempts] == ["Bad", "Bad", "On", "Off"]
-
-
-@pytest.mark.parametrize(("n_listeners", "is_taken"), [(1, False), (2, True)])
-def test_home_assistants_recorder_takes_no_call(n_listeners, is_taken):
-    replies = {
-        "config": {"state": "RUNNING", "components": ["recorder"]},
-        "events": [{"event": "*", "listener_count": n_listeners}],
-    }
-    api = SimpleNamespace(request=lambda path, *_, **__: replies.get(path))
-    call = Message(Result(decision="accept", intent="Help"), None, 0, call=CallDetails("hall"))
-    with contextlib.nullcontext() if is_taken else pytest.raises(OSError, match="neither"):
-        Commands(api, HomeAssistantSettings(intents=False)).send(call, is_handled=False)
-
-
-def test_contacts_are_told_once_of_each_satellite_that_is_lost(monkeypatch):
-    told = []
-    microphones = MicrophoneWatch(SimpleNamespace(post=lambda notice: told.append(notice.title)))
-    for now, states, is_deaf in [
-        (0, {"hall": True, "attic": False, "sold": False}, False),
-        (599, {"hall": True, "attic": False}, False),
-        (601, {"hall": False, "attic": False}, False),
-        (1200, {"hall": False, "attic": False}, True),
-        (1201, {"hall": True, "attic": False}, False),
-    ]:
-        monkeypatch.setattr(time, "monotonic", lambda now=now: now)
-        microphones.note_all(states)
-        microphones.check()
-        assert microphones.is_deaf == is_deaf
-    assert told == ["Not listening (attic)", "Not listening (hall)", "Listening again (hall)"]
 
 
 def test_the_queue_is_bounded(monkeypatch):

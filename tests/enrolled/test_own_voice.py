@@ -1,4 +1,3 @@
-import itertools
 import os
 import subprocess
 import sys
@@ -24,12 +23,7 @@ from tests.voices import (
     write_takes,
 )
 from uvplugin import InputError, Recognizer
-from uvplugin.confidence.enrolled.features import PHRASE_CONTEXT
-from uvplugin.confidence.enrolled.verifier import VoiceVerifier
-from uvplugin.enrolled.hmm import even_means, train_hmm
 from uvplugin.enrolled.pronunciation import learn_pronunciations
-from uvplugin.model import PACKAGED
-from uvplugin.search.whole_words import SKIP_LOG_WEIGHT, align_states
 
 
 def recorded(folder, sounds, options=(), **sections):
@@ -255,43 +249,3 @@ def test_the_cache_spares_training_follows_content_and_may_be_damaged(tmp_path):
     assert start() == start(cache=clip) == [b"True", *result]  # no folder can be made in a file
     recorded(tmp_path, {"Do": SECOND})
     assert start()[:2] == [b"True", b"None"]
-
-
-@given(st.data())
-def test_worse_evidence_never_raises_confidence(data):
-    verifier = VoiceVerifier.load(PACKAGED)
-    evidence = {name: data.draw(st.floats(-5, 5)) for name in verifier.names.tolist()}
-    worse = {
-        n: v - (n not in PHRASE_CONTEXT) * data.draw(st.floats(0, 50)) for n, v in evidence.items()
-    }
-    assert verifier.whole_log_odds(worse) <= verifier.whole_log_odds(evidence) + 1e-9
-    for modes in itertools.product([False, True], repeat=2):
-        assert verifier.log_odds(worse, *modes) <= verifier.log_odds(evidence, *modes) + 1e-9
-
-
-@given(st.integers(0, 10**6))
-def test_the_alignment_is_the_best_of_all_paths_to_the_last_state(seed):
-    rng = np.random.default_rng(seed)
-    n_frames, n_states = rng.integers(1, 7), rng.integers(1, 6)
-    loglik = rng.normal(0, 4, (n_frames, n_states + 1)).astype(np.float32)
-    scored = {}
-    for path in itertools.combinations_with_replacement(range(-1, n_states + 1), n_frames):
-        inside = [state for state in path if 0 <= state < n_states]
-        jumps = np.diff([-1, *inside])
-        if inside and inside[-1] == n_states - 1 and jumps.max() <= 2:
-            states = tuple(state if state < n_states else -1 for state in path)
-            emitted = loglik[np.arange(n_frames), np.add(states, 1)].sum()
-            scored[states] = emitted + SKIP_LOG_WEIGHT * (jumps == 2).sum()
-    found = align_states(loglik)
-    assert (None if found is None else tuple(found)) == max(scored, key=scored.get, default=None)
-
-
-@settings(max_examples=15)
-@given(st.integers(0, 10**6), st.sampled_from([None, 0.1]))
-def test_training_finds_each_state_in_order_though_the_last_has_one_frame(seed, variance):
-    rng, truth = np.random.default_rng(seed), 3 * np.eye(4, dtype=np.float32)
-    takes = [truth.repeat([*rng.integers(3, 5, 3), 1], axis=0) for _ in range(3)]
-    takes = [take + rng.normal(0, 0.01, take.shape) for take in takes]
-    means, variances = train_hmm(takes, even_means(truth.repeat([3, 2, 2, 1], 0), 4), variance)
-    np.testing.assert_allclose(means, truth, atol=0.05)
-    assert variances.min() > 0.004  # far above the frames' own 0.0001

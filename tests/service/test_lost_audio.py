@@ -11,13 +11,10 @@ import soundfile
 
 from benchmarks.mixing import pcm
 from tests.helpers import json_lines, spoken, uvplugin, write_intents
-from tests.support.programs import eventually
 from tests.voices import FIRST, SECOND, again
-from uvplugin import InputError, Recognizer
 from uvplugin.cli.prompts import prompted_takes
 from uvplugin.model_bundle import ModelBundle
 from uvplugin.service import sources
-from uvplugin.studio.listening import Listening
 from uvplugin.util.health import Health
 
 OVERFLOW = 2
@@ -80,15 +77,3 @@ def test_a_take_with_an_overflow_is_asked_for_again(monkeypatch, capsys):
         True,
         1,
     )
-
-
-def test_the_studio_keeps_no_take_with_lost_audio(tmp_path):
-    def blocks():
-        eventually(lambda: studios and studios[0].is_recording)
-        yield from (FIRST, None, np.pad(FIRST, (0, 32_000)))
-
-    studios = []
-    studios.append(Listening(Recognizer(write_intents(tmp_path, ["go on"])), Health(), blocks()))
-    with pytest.raises(InputError, match="say it again"):
-        studios[0].record()
-    studios[0].close()

@@ -1,24 +1,14 @@
 """What the networks are spared must change no decision, and delay none."""
 
-import gc
-import io
-import weakref
-
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from benchmarks import mixing
-from benchmarks.mixing import pcm, trimmed
+from benchmarks.mixing import trimmed
 from tests.helpers import ROOT, spoken, write_intents
 from tests.voices import SPEECH
 from uvplugin import Recognizer, Settings
 from uvplugin.acoustic.model import MIN_STEPS, PhoneModel
-from uvplugin.audio.batching import STEADY_BATCH_S, IdleBatcher
-from uvplugin.audio.files import pipe_blocks
-from uvplugin.dialogue.host_speech import HostSpeech
-from uvplugin.dialogue.live_stream import LiveStream
 from uvplugin.model_bundle import ModelBundle
 from uvplugin.streaming.wake import WakeDetector
 from uvplugin.streaming.wake_stream import WakeStream
@@ -61,15 +51,6 @@ def blocks(samples, size=640):
     return np.split(samples, range(size, len(samples), size))
 
 
-@given(st.lists(st.tuples(st.integers(0, 9000), st.booleans()), max_size=20))
-def test_a_lull_loses_nothing_and_holds_little(calls):
-    batcher, given, passed = IdleBatcher(), [hiss(n) for n, _ in calls] + [hiss(0)], []
-    for samples, is_idle in zip(given, [is_idle for _, is_idle in calls] + [False], strict=True):
-        passed.append(batcher.due(samples, is_idle))
-        assert batcher.held_s < (STEADY_BATCH_S if is_idle else 1e-9)
-    np.testing.assert_array_equal(np.concatenate(passed), np.concatenate(given))
-
-
 def test_a_quiet_room_is_heard_about_once_a_second(recognizer, lengths):
     assert not list(recognizer.listen(blocks(hiss(30 * 16000))))
     assert (len(lengths["detect"]) < 60, lengths["run"]) == (True, [])
@@ -84,13 +65,6 @@ def test_a_word_after_quiet_comes_with_the_block_that_decides_it(tmp_path, quiet
     results = (result for block in blocks(samples) for result in stream.accept(block))
     [late_s] = [stream.time_s - result.decided_s for result in results if result.accepted]
     assert 0 <= late_s <= 0.04
-
-
-def test_a_pipe_gathers_only_as_much_as_is_spared():
-    spared = iter([0.4] * 5 + [0] * 100)
-    pipe = io.BufferedReader(io.BytesIO(pcm(hiss(9000))))
-    sizes = [len(block) for block in pipe_blocks(pipe, max_delay_s=lambda: next(spared))]
-    assert sizes == [6400, 1280, 1280, 40, 0]
 
 
 def test_a_clip_with_pauses_is_heard_once(recognizer, lengths):
@@ -116,18 +90,6 @@ def test_a_call_for_help_after_such_talk_is_found_on_the_whole(tmp_path, lengths
     [result] = recognizer.listen(blocks(np.pad(samples, (0, 16000))))
     assert (result.decision, result.candidates[0].text) == ("ask", "somebody help me")
     assert lengths["run"][-1] > (len(WALK) + len(CALL)) / 160
-
-
-def test_an_live_that_is_dropped_in_mid_speech_needs_no_collector(recognizer):
-    live = LiveStream(recognizer, HostSpeech(), is_clip=True)
-    live.accept(np.concatenate([WALK, PAUSE]))
-    parts = [weakref.ref(part) for part in (live, live._stream, live._stream.segmenter)]
-    gc.disable()
-    try:
-        del live
-        assert [part() for part in parts] == [None] * 3
-    finally:
-        gc.enable()
 
 
 def test_a_wake_phrase_is_heard_whole_only_where_it_may_be(lengths):

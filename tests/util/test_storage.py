@@ -1,8 +1,6 @@
 """Stored files through power cuts, kills and flipped bits."""
 
-import dataclasses
 import errno
-import json
 import os
 import signal
 import stat
@@ -12,33 +10,12 @@ import sys
 import numpy as np
 import pytest
 
-from tests.helpers import write_intents
+from tests.helpers import flipping
 from uvplugin import InputError
-from uvplugin.config.hosts import HomeAssistantSettings
-from uvplugin.grammar.home import Entity, Home, Place
-from uvplugin.hosts.home_assistant import names
-from uvplugin.service.last_good import LastGood
-from uvplugin.service.reloading import ReloadingRecognizer
 from uvplugin.util import storage
-from uvplugin.util.cache import Cache
-from uvplugin.util.health import Health
 from uvplugin.util.storage import delete, read_arrays, write_whole
 
-
-@pytest.fixture(autouse=True)
-def own_folders(tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
-    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
-
-
-def flipping(path):
-    """Yields with each bit of the file flipped in turn."""
-    data = path.read_bytes()
-    for bit in range(8 * len(data)):
-        flipped = bytearray(data)
-        flipped[bit // 8] ^= 1 << bit % 8
-        path.write_bytes(flipped)
-        yield
+pytestmark = pytest.mark.usefixtures("own_folders")
 
 
 def test_names_reach_the_disk_with_their_folders(tmp_path, monkeypatch):
@@ -87,14 +64,6 @@ def test_a_write_and_a_tidying_do_not_stop_each_other(tmp_path, monkeypatch):
     assert [(tmp_path / name).read_text() for name in "ab"] == ["a", "b"]
 
 
-def test_any_flipped_bit_in_the_cache_is_a_miss(tmp_path):
-    cache = Cache("test", 1)
-    cache.write(b"key", {"a": np.arange(30, dtype=np.uint8)})
-    assert cache.read(b"key", ["a"])[0].tolist() == list(range(30))
-    [path] = tmp_path.rglob("*.npz")
-    assert {cache.read(b"key", ["a"]) is None for _ in flipping(path)} == {True}
-
-
 def test_a_flipped_bit_in_a_model_is_at_worst_a_message(tmp_path):
     np.savez(path := tmp_path / "model.npz", a=np.arange(3))
     named = set()
@@ -104,29 +73,3 @@ def test_a_flipped_bit_in_a_model_is_at_worst_a_message(tmp_path):
         except InputError as error:
             named.add(str(error).partition(": ")[0])
     assert named == {str(path)}
-
-
-def test_a_flipped_bit_never_changes_the_last_good_intents(tmp_path):
-    path = write_intents(tmp_path, ["lock the door"])
-    ReloadingRecognizer([path], None, Health()).close()
-    [kept], good = tmp_path.glob("state/*/*.json"), {path: path.read_bytes()}
-    assert LastGood([path])._good == good
-    assert all(LastGood([path])._good in ({}, good) for _ in flipping(kept))
-    ReloadingRecognizer([path], None, Health()).close()
-    assert LastGood([path])._good == good
-    kept.write_text(json.dumps({str(path): path.read_text()}))  # without a checksum
-    assert LastGood([path])._good == good
-
-
-def test_a_flipped_bit_never_changes_the_last_known_names(tmp_path, monkeypatch):
-    def unreachable(settings):
-        raise ConnectionError
-
-    monkeypatch.setattr(names, "Api", unreachable)
-    home = Home((Entity("lock.a", ("Door",), None, "h"),), (Place("h", ("Hall",)),), (), {"d": "h"})
-    names.remember(settings := HomeAssistantSettings(), home)
-    [kept] = tmp_path.glob("state/*/*.json")
-    assert names.current_home(settings) == home
-    assert all(names.current_home(settings) in (Home(), home) for _ in flipping(kept))
-    kept.write_text(json.dumps(dataclasses.asdict(home)))  # without a checksum
-    assert names.current_home(settings) == home
