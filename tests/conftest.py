@@ -1,3 +1,5 @@
+"""Seeds hypothesis, and keeps the tests out of the user's cache and state."""
+
 import pytest
 from hypothesis import settings
 

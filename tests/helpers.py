@@ -31,7 +31,7 @@ def ideal_scores(text):
     return ideal_phone_scores(Lexicon({}).phones(text.split()))
 
 
-def judged(recognizer, text):
+def recognition_of(recognizer, text):
     return recognizer.engine.recognize(AcousticScores(ideal_scores(text)))
 
 

@@ -1,3 +1,5 @@
+"""The benchmarks mix noise and score engines as they say."""
+
 import json
 import subprocess
 import sys

@@ -1,8 +1,10 @@
+"""Contexts switch intents on and off while the recogniser runs."""
+
 import time
 
 import pytest
 
-from tests.helpers import judged
+from tests.helpers import recognition_of
 from tests.voices import FIRST, again, write_takes
 from uvplugin import Recognizer
 
@@ -27,7 +29,7 @@ def recognizer(tmp_path):
 
 
 def heard(recognizer):
-    return [judged(recognizer, text).result.intent for text in TEXTS]
+    return [recognition_of(recognizer, text).result.intent for text in TEXTS]
 
 
 def test_only_and_restore(recognizer):
@@ -41,7 +43,7 @@ def test_only_and_restore(recognizer):
 
 def test_a_command_that_is_off_does_not_pass_for_its_neighbour(recognizer):
     recognizer.contexts.disable("dimmer")
-    assert judged(recognizer, "turn up the lamp").result.decision == "reject"
+    assert recognition_of(recognizer, "turn up the lamp").result.decision == "reject"
     recognizer.contexts.enable("dimmer")
     assert heard(recognizer) == USUAL
 

@@ -1,3 +1,5 @@
+"""The engine takes ideal phone scores to the right decision."""
+
 import numpy as np
 import pytest
 

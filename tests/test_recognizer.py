@@ -1,3 +1,5 @@
+"""The public Recognizer, on clips and on streams."""
+
 import dataclasses
 import tracemalloc
 import weakref
@@ -10,7 +12,7 @@ import soxr
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.helpers import EXAMPLE, EXAMPLE_COMMAND, ROOT, judged, write_intents
+from tests.helpers import EXAMPLE, EXAMPLE_COMMAND, ROOT, recognition_of, write_intents
 from uvplugin import InputError, Recognizer
 from uvplugin.audio.files import read_audio
 from uvplugin.decision.policy import revised
@@ -173,7 +175,9 @@ def test_a_bad_model_folder_is_named(tmp_path):
 @pytest.fixture(scope="module")
 def recognitions(recognizer):
     texts = ["turn on the lights", "turn off the lights", "pause the music", "help me", "good day"]
-    return [judged(recognizer, text) for text in [*texts, "oh dear help me up", "turn on the"]]
+    return [
+        recognition_of(recognizer, text) for text in [*texts, "oh dear help me up", "turn on the"]
+    ]
 
 
 @given(order=st.lists(st.integers(0, 6), max_size=9))

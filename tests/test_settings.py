@@ -1,3 +1,5 @@
+"""Settings check their limits."""
+
 import pytest
 
 from uvplugin import Settings

@@ -1,3 +1,5 @@
+"""Log-mel and MFCC frames match their references, however the audio is cut."""
+
 import kaldi_native_fbank as knf
 import numpy as np
 import pytest

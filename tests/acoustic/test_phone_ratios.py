@@ -1,3 +1,5 @@
+"""The kernel for phone ratios matches numpy, and checks its indices."""
+
 import numpy as np
 import pytest
 from hypothesis import given

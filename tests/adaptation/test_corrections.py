@@ -1,3 +1,5 @@
+"""Corrections are stored, learned from within bounds, and can be undone."""
+
 import json
 import subprocess
 import sys

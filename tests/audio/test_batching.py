@@ -1,3 +1,5 @@
+"""Batching delays idle audio a little, and loses none."""
+
 import io
 
 import numpy as np
@@ -15,7 +17,7 @@ def hiss(n_samples):
 
 
 @given(st.lists(st.tuples(st.integers(0, 9000), st.booleans()), max_size=20))
-def test_a_lull_loses_nothing_and_holds_little(calls):
+def test_the_idle_batcher_loses_nothing_and_holds_little(calls):
     batcher, given, passed = IdleBatcher(), [hiss(n) for n, _ in calls] + [hiss(0)], []
     for samples, is_idle in zip(given, [is_idle for _, is_idle in calls] + [False], strict=True):
         passed.append(batcher.due(samples, is_idle))
@@ -23,8 +25,8 @@ def test_a_lull_loses_nothing_and_holds_little(calls):
     np.testing.assert_array_equal(np.concatenate(passed), np.concatenate(given))
 
 
-def test_a_pipe_gathers_only_as_much_as_is_spared():
-    spared = iter([0.4] * 5 + [0] * 100)
+def test_a_pipe_gathers_only_as_much_as_it_may_delay():
+    delays_s = iter([0.4] * 5 + [0] * 100)
     pipe = io.BufferedReader(io.BytesIO(pcm(hiss(9000))))
-    sizes = [len(block) for block in pipe_blocks(pipe, max_delay_s=lambda: next(spared))]
+    sizes = [len(block) for block in pipe_blocks(pipe, max_delay_s=lambda: next(delays_s))]
     assert sizes == [6400, 1280, 1280, 40, 0]

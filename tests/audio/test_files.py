@@ -1,3 +1,5 @@
+"""Audio from files, pipes and arrays is read whole or refused by name."""
+
 import io
 
 import numpy as np

@@ -1,3 +1,5 @@
+"""The `recognize`, `init`, `listen` and `evaluate` commands, and their exit statuses."""
+
 import json
 import os
 import shutil

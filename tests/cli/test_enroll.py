@@ -1,3 +1,5 @@
+"""`uvplugin enroll` stores good takes, and leaves the user's files whole."""
+
 import os
 import pty
 import stat

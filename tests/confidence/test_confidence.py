@@ -1,3 +1,5 @@
+"""The measures of a typed command, and the confidence that they give."""
+
 import numpy as np
 import pytest
 from hypothesis import given

@@ -1,3 +1,5 @@
+"""The verifier of recorded phrases is monotonic in its evidence."""
+
 import itertools
 
 from hypothesis import given

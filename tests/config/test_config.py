@@ -1,3 +1,5 @@
+"""config.yaml is read with its defaults, and its mistakes are named without secrets."""
+
 import re
 
 import pytest

@@ -1,3 +1,5 @@
+"""The bank of other talk keeps the scores that are packed into it."""
+
 import numpy as np
 
 from tests.helpers import ideal_scores

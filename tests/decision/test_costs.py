@@ -1,3 +1,5 @@
+"""The Bayes decision needs more confidence for a higher risk."""
+
 from uvplugin.decision.policy import bayes_decision
 from uvplugin.grammar.intents import RISKS
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.helpers import ROOT, judged, write_intents
+from tests.helpers import ROOT, recognition_of, write_intents
 from uvplugin import Recognizer
 
 
@@ -32,7 +32,7 @@ def urgent(folder, sentences, settings=None, **keys):
     ],
 )
 def test_a_starter_call_by_itself_is_accepted(starter, text):
-    recognition = judged(starter, text)
+    recognition = recognition_of(starter, text)
     assert recognition.is_call and recognition.result.accepted
 
 
@@ -52,7 +52,7 @@ def test_a_starter_call_by_itself_is_accepted(starter, text):
     ],
 )
 def test_a_call_among_other_words_gets_through(starter, text):
-    assert judged(starter, text).is_call
+    assert recognition_of(starter, text).is_call
 
 
 @pytest.mark.parametrize(
@@ -76,7 +76,7 @@ def test_a_call_among_other_words_gets_through(starter, text):
     ],
 )
 def test_a_mention_is_no_call(starter, text):
-    assert not judged(starter, text).is_call
+    assert not recognition_of(starter, text).is_call
 
 
 @pytest.mark.parametrize(
@@ -90,11 +90,13 @@ def test_a_mention_is_no_call(starter, text):
     ],
 )
 def test_the_end_of_a_call_is_asked_about_and_is_no_call(starter, text, intent):
-    recognition = judged(starter, text)
+    recognition = recognition_of(starter, text)
     assert (recognition.result.decision, recognition.commands[0].intent.name) == ("ask", intent)
 
 
 @pytest.mark.parametrize("is_call", [False, True])
 def test_only_a_call_must_open_a_clause(tmp_path, is_call):
-    recognition = judged(urgent(tmp_path, ["help me"], call=is_call), "she came to help me today")
+    recognition = recognition_of(
+        urgent(tmp_path, ["help me"], call=is_call), "she came to help me today"
+    )
     assert recognition.is_urgent != is_call

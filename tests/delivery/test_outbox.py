@@ -1,3 +1,5 @@
+"""An ordinary command is retried in order, and is never doubled or sent late."""
+
 import threading
 import time
 from types import SimpleNamespace

@@ -1,3 +1,5 @@
+"""`uvplugin check` finds collisions, commands that sound alike and guessed words."""
+
 import itertools
 import random
 

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 import soundfile
 
-from tests.helpers import EXAMPLE, ROOT, json_lines, judged, spoken, uvplugin, write_intents
+from tests.helpers import EXAMPLE, ROOT, json_lines, recognition_of, spoken, uvplugin, write_intents
 from tests.voices import FIRST, again, write_takes
 from uvplugin import Recognizer, Settings
 from uvplugin.diagnostics.explanation import explain
@@ -54,13 +54,13 @@ def test_the_check_that_decided(tmp_path, text, check):
         "Help": {"urgent": True, "data": [{"sentences": ["help me"]}]},
     }
     path = write_intents(tmp_path, intents=intents, lists={"x": {"values": ["hall", "haul"]}})
-    assert judged(Recognizer(path), text).check == check
+    assert recognition_of(Recognizer(path), text).check == check
 
 
 def test_the_budget_and_the_wake_phrase_are_named(tmp_path):
     strict = Settings(false_accepts_per_hour=1e-9)
     assert (
-        judged(Recognizer(write_intents(tmp_path, ["that"]), settings=strict), "that").check
+        recognition_of(Recognizer(write_intents(tmp_path, ["that"]), settings=strict), "that").check
         == "budget"
     )
     asleep = Recognizer(

@@ -1,3 +1,5 @@
+"""The report of `uvplugin evaluate`, in a real browser."""
+
 import shutil
 
 from tests.helpers import ROOT, uvplugin, write_intents

@@ -1,10 +1,10 @@
-"""Once a call for help is heard, only a clear no stops it. From ideal phone scores."""
+"""Once a call for help is heard, only a clear no stops it (from ideal phone scores)."""
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.helpers import judged, write_intents
+from tests.helpers import recognition_of, write_intents
 from uvplugin import InputError, Recognizer
 from uvplugin.dialogue.dialogue import Act, Dialogue
 from uvplugin.dialogue.echo import is_echo
@@ -36,7 +36,7 @@ def recognizer(tmp_path_factory):
 
 def converse(recognizer, said, speech=None, now=0):
     """Texts come 3 s apart, or as a number before them says. A list is one recording."""
-    dialogue, outcomes, gap_s = (
+    dialogue, actions, gap_s = (
         Dialogue(recognizer, speech or HostSpeech(), 6, is_stream=True),
         [],
         3,
@@ -46,22 +46,24 @@ def converse(recognizer, said, speech=None, now=0):
             gap_s = one
             continue
         now, gap_s, texts = now + gap_s, 3, [one] if isinstance(one, str) else one
-        outcomes += dialogue.expire(now)
-        outcomes += dialogue.respond(
-            [TimedRecognition(judged(recognizer, t), now, now, now) for t in texts], None, now
+        actions += dialogue.expire(now)
+        actions += dialogue.respond(
+            [TimedRecognition(recognition_of(recognizer, t), now, now, now) for t in texts],
+            None,
+            now,
         )
-    return [described(o) for o in outcomes + dialogue.expire(now + 100)]
+    return [described(action) for action in actions + dialogue.expire(now + 100)]
 
 
-def described(outcome):
-    if not isinstance(outcome, Act):
-        return outcome.text
-    flags = [name[3:] for name in Act._fields[1:] if getattr(outcome, name)]
-    return " ".join([outcome.recognition.result.intent, *flags])
+def described(action):
+    if not isinstance(action, Act):
+        return action.text
+    flags = [name[3:] for name in Act._fields[1:] if getattr(action, name)]
+    return " ".join([action.recognition.result.intent, *flags])
 
 
 @pytest.mark.parametrize(
-    ("answer", "outcomes"),
+    ("answer", "actions"),
     [
         *(([no], [NOBODY]) for no in ("no", "cancel", "no thank you", "no it's not")),
         (["oh", "no"], [NOBODY]),
@@ -85,12 +87,12 @@ def described(outcome):
         (["no", DISTRESS], [NOBODY, URGENT, DOUBTFUL]),
     ],
 )
-def test_answers_to_a_doubtful_call(recognizer, answer, outcomes):
-    assert converse(recognizer, [DISTRESS, *answer]) == [URGENT, *outcomes]
+def test_answers_to_a_doubtful_call(recognizer, answer, actions):
+    assert converse(recognizer, [DISTRESS, *answer]) == [URGENT, *actions]
 
 
 @pytest.mark.parametrize(
-    ("said", "outcomes"),
+    ("said", "actions"),
     [
         (["help me", "no"], [CLEAR]),
         (["help me", "i can't get up", DISTRESS], [CLEAR, REPEAT, REPEAT]),
@@ -114,16 +116,16 @@ def test_answers_to_a_doubtful_call(recognizer, answer, outcomes):
         (["unlock the back door", "yes"], ["Unlock the back door?", "LetIn confirmed"]),
     ],
 )
-def test_calls_among_other_speech(recognizer, said, outcomes):
-    assert converse(recognizer, said) == outcomes
+def test_calls_among_other_speech(recognizer, said, actions):
+    assert converse(recognizer, said) == actions
 
 
 @given(st.lists(st.sampled_from(["no", "yes", "oh", "stop", TALK, "unlock the front door", 1, 9])))
 def test_whatever_follows_a_call_it_is_sent_once_or_the_answer_was_no(recognizer, said):
-    outcomes = converse(recognizer, [DISTRESS, *said[:6]])
+    actions = converse(recognizer, [DISTRESS, *said[:6]])
     first = next((one for one in said if isinstance(one, str) and one not in ("oh", "stop")), None)
-    assert sum(one in (DOUBTFUL, CONFIRMED, NOBODY) for one in outcomes) == 1
-    assert first == "no" or NOBODY not in outcomes
+    assert sum(one in (DOUBTFUL, CONFIRMED, NOBODY) for one in actions) == 1
+    assert first == "no" or NOBODY not in actions
 
 
 def test_a_word_that_is_being_spoken_in_any_room_is_no_answer(recognizer, monkeypatch):
@@ -147,7 +149,7 @@ def test_a_word_that_is_being_spoken_in_any_room_is_no_answer(recognizer, monkey
     ],
 )
 def test_a_call_is_an_echo_only_of_a_text_that_holds_it(recognizer, call, text, is_held):
-    assert is_echo(judged(recognizer, call), [text], recognizer.engine) == is_held
+    assert is_echo(recognition_of(recognizer, call), [text], recognizer.engine) == is_held
 
 
 @pytest.mark.parametrize(
@@ -155,13 +157,13 @@ def test_a_call_is_an_echo_only_of_a_text_that_holds_it(recognizer, call, text, 
     [("You are able to call for help.", False), ("If you fall, call for help.", True)],
 )
 def test_a_call_after_quiet_can_only_be_the_start_of_a_clause(recognizer, text, is_held):
-    call, engine = judged(recognizer, "call for help"), recognizer.engine
+    call, engine = recognition_of(recognizer, "call for help"), recognizer.engine
     assert (is_echo(call, [text], engine), is_echo(call, [text], engine, True)) == (True, is_held)
 
 
 def test_our_report_is_known_by_its_sound_too(recognizer):
-    call = judged(recognizer, DISTRESS)
-    report = call._replace(evidence=judged(recognizer, "i have called for help").evidence)
+    call = recognition_of(recognizer, DISTRESS)
+    report = call._replace(evidence=recognition_of(recognizer, "i have called for help").evidence)
     assert [is_echo(one, [], recognizer.engine) for one in (report, call)] == [True, False]
 
 

@@ -41,28 +41,30 @@ def recognizer(tmp_path_factory):
 
 def converse(recognizer, said, area=None, gap_s=3):
     """A text with a slash lies between two; a number is so many seconds of silence."""
-    dialogue, now, outcomes = Dialogue(recognizer, HostSpeech(), 6), 0, []
+    dialogue, now, actions = Dialogue(recognizer, HostSpeech(), 6), 0, []
     for one in said:
         now += gap_s if isinstance(one, str) else one
-        outcomes += dialogue.expire(now)
+        actions += dialogue.expire(now)
         if isinstance(one, str):
             scores = list(map(ideal_scores, one.split("/")))
             mixed = (
-                np.logaddexp.reduce(kind) - np.log(len(scores), dtype="f")
-                for kind in zip(*scores, strict=True)
+                np.logaddexp.reduce(field) - np.log(len(scores), dtype="f")
+                for field in zip(*scores, strict=True)
             )
             recognition = recognizer.engine.recognize(AcousticScores(PhoneScores(*mixed)))
-            outcomes += dialogue.respond([TimedRecognition(recognition, now, now, now)], area, now)
+            actions += dialogue.respond([TimedRecognition(recognition, now, now, now)], area, now)
     return [
-        " ".join([o.recognition.result.intent, *map(str, o.recognition.result.slots.values())])
-        if isinstance(o, Act)
-        else o.text
-        for o in outcomes
+        " ".join(
+            [action.recognition.result.intent, *map(str, action.recognition.result.slots.values())]
+        )
+        if isinstance(action, Act)
+        else action.text
+        for action in actions
     ]
 
 
 @pytest.mark.parametrize(
-    ("said", "outcomes"),
+    ("said", "actions"),
     [
         ([UNLOCK, "yes", "yes"], [ASKED, "Unlock front"]),
         ([UNLOCK, "no", "yes"], [ASKED]),
@@ -95,9 +97,9 @@ def converse(recognizer, said, area=None, gap_s=3):
         (["lights in here"], ["I don't know which room you are in."]),
     ],
 )
-def test_dialogues(recognizer, said, outcomes):
+def test_dialogues(recognizer, said, actions):
     found = converse(recognizer, said)
-    assert [text.replace("Off or on", "On or off") for text in found] == outcomes
+    assert [text.replace("Off or on", "On or off") for text in found] == actions
 
 
 def test_here_is_the_area_given(recognizer):
@@ -163,7 +165,7 @@ def test_answers_can_be_enrolled_and_are_no_commands(tmp_path):
     assert (acts(FIRST), acts(SECOND, FIRST)) == ([False, True], [False] * 3)
 
 
-def test_speech_beside_lost_audio_is_not_judged(recognizer):
+def test_speech_beside_lost_audio_is_not_recognized(recognizer):
     live, fan = LiveStream(recognizer, HostSpeech()), spoken("turn on the fan")
     heard = (
         live.accept(fan[:-28_000]) + live.interrupt() + live.accept(fan[8000:]) + live.accept(fan)

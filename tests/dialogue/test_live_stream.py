@@ -1,3 +1,5 @@
+"""A live stream frees its memory as soon as it is dropped."""
+
 import gc
 import weakref
 
@@ -19,7 +21,7 @@ def recognizer():
     return Recognizer(ROOT / "intents")
 
 
-def test_an_live_that_is_dropped_in_mid_speech_needs_no_collector(recognizer):
+def test_a_live_stream_that_is_dropped_in_mid_speech_needs_no_collector(recognizer):
     live = LiveStream(recognizer, HostSpeech(), is_clip=True)
     live.accept(np.concatenate([WALK, PAUSE]))
     parts = [weakref.ref(part) for part in (live, live._stream, live._stream.segmenter)]

@@ -1,3 +1,5 @@
+"""Training a whole-word model finds the states of its takes."""
+
 import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st

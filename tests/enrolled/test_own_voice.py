@@ -1,3 +1,5 @@
+"""Recorded phrases are recognised beside typed commands."""
+
 import os
 import subprocess
 import sys

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from tests.helpers import judged, spoken
+from tests.helpers import recognition_of, spoken
 from uvplugin import Recognizer
 from uvplugin.decision.policy import placed
 from uvplugin.grammar import compiler
@@ -90,12 +90,12 @@ def recognizer(path):
     ],
 )
 def test_sentences(recognizer, text, intent, slots):
-    result = placed(judged(recognizer, text), "hall").result
+    result = placed(recognition_of(recognizer, text), "hall").result
     assert (result.intent, result.slots) == (intent, slots)
 
 
 def test_a_sentence_that_only_its_opposite_has_is_far_from_passing_for_that(recognizer):
-    assert judged(recognizer, "turn on all the lights").result.confidence < 0.01
+    assert recognition_of(recognizer, "turn on all the lights").result.confidence < 0.01
 
 
 def test_here_without_an_area_is_never_everywhere(path, recognizer):
@@ -113,7 +113,7 @@ def test_here_without_an_area_is_never_everywhere(path, recognizer):
     ],
 )
 def test_what_opens_the_house_asks_whatever_the_words(recognizer, text):
-    assert judged(recognizer, text).result.reason == "needs_confirmation"
+    assert recognition_of(recognizer, text).result.reason == "needs_confirmation"
 
 
 @pytest.mark.parametrize(
@@ -124,11 +124,11 @@ def test_what_opens_the_house_asks_whatever_the_words(recognizer, text):
     ],
 )
 def test_the_rest_does_not(recognizer, text):
-    assert judged(recognizer, text).result.accepted
+    assert recognition_of(recognizer, text).result.accepted
 
 
 def test_a_light_that_shares_a_locks_name_is_sent_by_its_id(recognizer):
-    command = judged(recognizer, "turn off the front door").commands[0]
+    command = recognition_of(recognizer, "turn off the front door").commands[0]
     assert intent_slots(command) == {"name": "light.porch"}
 
 
@@ -168,4 +168,4 @@ def test_the_stock_graph_is_cached_until_what_it_uses_changes(recognizer, tmp_pa
 def test_a_cached_graph_means_the_same(path, recognizer):
     again = Recognizer(path, assist=Assist(HOME, stock_sentences=True))
     for text in ("please unlock the front door", "don't open the velux", "set the big lamp to ten"):
-        assert judged(again, text).result == judged(recognizer, text).result
+        assert recognition_of(again, text).result == recognition_of(recognizer, text).result

@@ -1,3 +1,5 @@
+"""Templates, lists, rules and ranges compile to the sentences that they describe."""
+
 import itertools
 
 import pytest

@@ -1,3 +1,5 @@
+"""A call counts as taken only if more than the recorder listens for it."""
+
 import contextlib
 from types import SimpleNamespace
 

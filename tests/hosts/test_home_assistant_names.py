@@ -1,3 +1,5 @@
+"""Home Assistant's last known names are never read back damaged."""
+
 import dataclasses
 import json
 

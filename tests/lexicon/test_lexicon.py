@@ -1,3 +1,5 @@
+"""Written words and numbers get their pronunciations."""
+
 import pytest
 
 from tests.helpers import ideal_scores, reader, write_intents

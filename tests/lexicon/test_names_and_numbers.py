@@ -1,6 +1,8 @@
+"""Names and numbers are said as people say them, and come back as written."""
+
 import pytest
 
-from tests.helpers import judged, reader, write_intents
+from tests.helpers import reader, recognition_of, write_intents
 from training.spelling_words import phone_errors, split_dictionary
 from uvplugin import Recognizer
 from uvplugin.grammar.loader import load_intents
@@ -35,14 +37,14 @@ def names(tmp_path_factory):
 @pytest.mark.parametrize("name", NAMES)
 def test_a_name_is_said_as_people_would_and_comes_back_as_written(names, name):
     for said in NAMES[name]:
-        assert judged(names, f"start {said}").result.slots == {"name": name}
+        assert recognition_of(names, f"start {said}").result.slots == {"name": name}
 
 
 def test_a_name_that_cannot_be_said_is_reported_and_no_part_of_it_is_heard(names):
     notes = names.engine.intent_set.notes
     assert [note.split("'")[1] for note in notes] == ["客厅 light", "💡", "Свет"]
     assert all("intents.yaml:" in note and "'recordings'" in note for note in notes)
-    assert not judged(names, "start light").result.accepted
+    assert not recognition_of(names, "start light").result.accepted
 
 
 def test_overrides_reach_emoji_and_parts_of_a_name(tmp_path):

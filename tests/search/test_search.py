@@ -1,3 +1,5 @@
+"""The Viterbi search agrees with listing every path, and checks its arguments."""
+
 from collections import defaultdict
 
 import numpy as np

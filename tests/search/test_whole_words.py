@@ -1,3 +1,5 @@
+"""The alignment of a whole-word model agrees with listing every path."""
+
 import itertools
 
 import numpy as np

@@ -1,3 +1,5 @@
+"""The last good intents are never read back damaged."""
+
 import json
 
 import pytest

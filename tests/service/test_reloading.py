@@ -1,3 +1,5 @@
+"""Edits reach a running recogniser, and a broken file keeps its last good version."""
+
 import contextlib
 import time
 

@@ -1,3 +1,5 @@
+"""Contacts are told when a microphone is lost and when it returns."""
+
 import time
 from types import SimpleNamespace
 

@@ -1,8 +1,10 @@
+"""A call for help is found in a stream, among pauses and other talk."""
+
 import numpy as np
 import pytest
 
 from benchmarks.mixing import levelled, trimmed
-from tests.helpers import ROOT, judged, over, spoken, talk, write_intents
+from tests.helpers import ROOT, over, recognition_of, spoken, talk, write_intents
 from uvplugin import Recognizer, Settings
 from uvplugin.streaming.recognizer import OnlineRecognizer
 
@@ -34,11 +36,11 @@ def heard(recognizer, *parts, **options):
 @pytest.mark.parametrize("is_call", [False, True])
 def test_a_list_of_one_sentence_is_spotted_and_repeated(tmp_path, is_call):
     recognizer = urgent(tmp_path, ["help me"], call=is_call)
-    assert judged(recognizer, DISTRESS).result.decision == "ask"
+    assert recognition_of(recognizer, DISTRESS).result.decision == "ask"
     assert [recognition.result.decision for recognition in heard(recognizer, spoken(DISTRESS))] == [
         "ask"
     ]
-    assert judged(recognizer, "help me help me help me").result.accepted
+    assert recognition_of(recognizer, "help me help me help me").result.accepted
 
 
 def test_a_pause_opens_a_clause(starter):

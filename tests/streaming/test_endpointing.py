@@ -1,3 +1,5 @@
+"""An utterance ends after the right pause, in quiet and amid talk."""
+
 import numpy as np
 import pytest
 from hypothesis import given, settings

@@ -1,4 +1,4 @@
-"""What the networks are spared must change no decision, and delay none."""
+"""Running the networks less must change no decision, and delay none."""
 
 import numpy as np
 import pytest
@@ -51,7 +51,7 @@ def blocks(samples, size=640):
     return np.split(samples, range(size, len(samples), size))
 
 
-def test_a_quiet_room_is_heard_about_once_a_second(recognizer, lengths):
+def test_a_quiet_room_reaches_the_detector_about_once_a_second(recognizer, lengths):
     assert not list(recognizer.listen(blocks(hiss(30 * 16000))))
     assert (len(lengths["detect"]) < 60, lengths["run"]) == (True, [])
 
@@ -67,7 +67,7 @@ def test_a_word_after_quiet_comes_with_the_block_that_decides_it(tmp_path, quiet
     assert 0 <= late_s <= 0.04
 
 
-def test_a_clip_with_pauses_is_heard_once(recognizer, lengths):
+def test_a_clip_with_pauses_is_scored_once(recognizer, lengths):
     first, rest = np.split(trimmed(SPEECH), [10_000])
     samples = np.concatenate([first, PAUSE, rest, PAUSE, PAUSE, PAUSE])
     assert recognizer.recognize(samples).candidates
@@ -75,7 +75,7 @@ def test_a_clip_with_pauses_is_heard_once(recognizer, lengths):
 
 
 @pytest.mark.parametrize("is_urgent", [False, True])
-def test_talk_is_heard_again_from_its_start_only_for_a_call_for_help(tmp_path, lengths, is_urgent):
+def test_talk_is_scored_again_from_its_start_only_for_a_call_for_help(tmp_path, lengths, is_urgent):
     intents = {"Do": {"urgent": is_urgent, "data": [{"sentences": ["turn on the fan"]}]}}
     recognizer = Recognizer(write_intents(tmp_path, intents=intents))
     samples = np.concatenate([WALK, PAUSE, WALK, PAUSE, PAUSE, PAUSE])
@@ -92,7 +92,7 @@ def test_a_call_for_help_after_such_talk_is_found_on_the_whole(tmp_path, lengths
     assert lengths["run"][-1] > (len(WALK) + len(CALL)) / 160
 
 
-def test_a_wake_phrase_is_heard_whole_only_where_it_may_be(lengths):
+def test_a_wake_phrase_is_scored_whole_only_where_it_may_be(lengths):
     stream = WakeStream(WakeDetector(Settings(wake="hey computer"), ModelBundle(), {}))
     assert stream.accept(np.tile(WALK, 4)) == []
     assert np.median(lengths["run"]) == 2 * MIN_STEPS

@@ -1,3 +1,5 @@
+"""With a wake phrase set, commands count only after it."""
+
 import numpy as np
 import pytest
 import soundfile

@@ -1,3 +1,5 @@
+"""The studio keeps only takes that were recorded whole."""
+
 import numpy as np
 import pytest
 

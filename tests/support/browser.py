@@ -1,3 +1,5 @@
+"""Fixtures that drive Chromium, which a folder's conftest.py imports."""
+
 import os
 import shutil
 from pathlib import Path

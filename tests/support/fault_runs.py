@@ -20,7 +20,7 @@ import traceback
 from pathlib import Path
 from types import SimpleNamespace
 
-from tests.helpers import judged
+from tests.helpers import recognition_of
 from uvplugin import Recognizer
 from uvplugin.config.calls import STALE_S, Acknowledgement
 from uvplugin.delivery import outbox
@@ -89,7 +89,7 @@ class Speech:
     def __init__(self, folder):
         (folder / "intents.yaml").write_text(json.dumps(INTENTS))
         self.recognizer = Recognizer(folder / "intents.yaml")
-        self._judged = functools.cache(functools.partial(judged, self.recognizer))
+        self._recognize = functools.cache(functools.partial(recognition_of, self.recognizer))
         # Each question is compiled once, before the processes are forked.
         questions, make = {}, dialogue.Question
         dialogue.Question = lambda recognition, engine: questions[recognition.commands[0].meaning]
@@ -104,18 +104,18 @@ class Speech:
             )
             questions[recognition.commands[0].meaning] = make(recognition, self.recognizer.engine)
         for text in [*OTHER, *CALLS.values(), *(f"turn on fan {n}" for n in NUMBERS)]:
-            self._judged(text)
+            self._recognize(text)
 
     def recognition(self, kind, details):
         if kind == "call":
             name, is_doubtful = details
-            return self._judged(
+            return self._recognize(
                 f"oh dear {CALLS[name]} as you can see" if is_doubtful else CALLS[name]
             )
         if kind == "command":
             words = "turn on fan" if details[0] == "Fan" else "unlock door"
-            return self._judged(f"{words} {NUMBERS[details[1] - 1]}")
-        return self._judged(details)
+            return self._recognize(f"{words} {NUMBERS[details[1] - 1]}")
+        return self._recognize(details)
 
 
 class Mock(Recipient):

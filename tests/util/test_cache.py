@@ -1,3 +1,5 @@
+"""A damaged entry of the cache is a miss."""
+
 import numpy as np
 import pytest
 

@@ -1,3 +1,5 @@
+"""Each mistake in a YAML file is named with its line and what was expected."""
+
 import re
 
 import pytest
