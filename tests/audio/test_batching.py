@@ -1,6 +1,7 @@
 """Batching delays idle audio a little, and loses none."""
 
 import io
+import itertools
 
 import numpy as np
 from hypothesis import given
@@ -8,7 +9,7 @@ from hypothesis import strategies as st
 
 from benchmarks import mixing
 from benchmarks.mixing import pcm
-from uvplugin.audio.batching import STEADY_BATCH_S, IdleBatcher
+from uvplugin.audio.batching import STEADY_BATCH_S, IdleBatcher, batched
 from uvplugin.audio.files import pipe_blocks
 
 
@@ -30,3 +31,22 @@ def test_a_pipe_gathers_only_as_much_as_it_may_delay():
     pipe = io.BufferedReader(io.BytesIO(pcm(hiss(9000))))
     sizes = [len(block) for block in pipe_blocks(pipe, max_delay_s=lambda: next(delays_s))]
     assert sizes == [6400, 1280, 1280, 40, 0]
+
+
+def between_breaks(chunks):
+    runs = [b""]
+    for chunk in chunks:
+        runs[-1] += chunk
+        if not chunk:
+            runs.append(b"")
+    return runs
+
+
+@given(
+    st.lists(st.integers(0, 4), max_size=50),
+    st.lists(st.sampled_from([0, 0.04, 0.1, 0.4]), min_size=1, max_size=5),
+)
+def test_batches_keep_all_audio_in_order_and_each_break_in_its_place(sizes, delays_s):
+    chunks = [bytes([number]) * size for number, size in enumerate(sizes)]
+    batches = batched(chunks, 0.04, itertools.cycle(delays_s).__next__)
+    assert between_breaks(batches) == between_breaks(chunks)
