@@ -22,6 +22,7 @@ NAMES = {
     "Zorblax": ["zorblax"],
     "Sonos™ II": ["sonos two"],
     "1½ bath": ["one and a half bath"],
+    "1/2 bath": ["half bath"],
     "7:00 alarm": ["seven o'clock alarm", "seven alarm"],
     "$5 lamp": ["five dollars lamp"],
     "Fritz's radio": ["fritz's radio"],

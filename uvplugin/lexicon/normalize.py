@@ -28,9 +28,11 @@ _PARTS: dict[str, list[Wording]] = {
     "25": [("a", "quarter")],
     "75": [("three", "quarters")],
 }
+_FRACTIONS = {"1/2": ("half",), "1/4": ("quarter",), "3/4": ("three", "quarters")}
 _ROMAN = {"II": 2, "III": 3, "IV": 4, "VI": 6, "VII": 7, "VIII": 8}
 _PIECES = re.compile(
     r"(?P<ordinal>\d{1,9})(?i:st|nd|rd|th)\b"
+    r"|(?P<fraction>^(?:1/2|1/4|3/4)(?![\d/]))"
     r"|(?P<time>\d\d?:00)(?![\d:])"
     r"|(?P<money>[$£€]\d{1,9}(?![\d.,]\d))"
     r"|(?P<number>(?:^-)?(?:\d+(?:,\d{3}(?!\d))*(?:\.\d+)?|^\.\d+))"
@@ -111,6 +113,8 @@ def _piece_forms(piece: re.Match[str]) -> list[Wording]:
     match piece.lastgroup:
         case "ordinal":
             return ordinal_forms(int(piece["ordinal"]))
+        case "fraction":
+            return [_FRACTIONS[text]]
         case "time":
             hour = _words(int(text[:-3]))
             return [(*hour, "o'clock"), hour, (*hour, "hundred")]
