@@ -78,7 +78,9 @@ def test_only_the_decision_stage_makes_a_result(modules):
     }
     assert "decision/recognition.py" in makers
     others = {path for path in makers if not path.startswith("decision/")}
-    assert others <= {"delivery/calls/store.py"}  # which reads stored calls back
+    assert others <= {
+        "delivery/calls/store.py"
+    }  # which reads stored calls back, and makes up test calls
 
 
 def test_the_config_is_read_without_the_engine():

@@ -19,8 +19,8 @@ _ROOMS = {
     *("landing", "utility", "floor", "upstairs", "downstairs"),
 }
 # What may stand beside the whole name of a device.
-_BEFORE = hazards.DETERMINERS | hazards.VERBS
-_AFTER = hazards.PREPOSITIONS | hazards.ADVERBS
+_BEFORE_NAME = hazards.DETERMINERS | hazards.VERBS
+_AFTER_NAME = hazards.PREPOSITIONS | hazards.ADVERBS
 
 
 class Stakes(NamedTuple):
@@ -123,7 +123,7 @@ def _is_alone(words: list[SpokenWord], span: slice) -> bool:
 
 def _is_whole(words: list[SpokenWord], span: slice) -> bool:
     before, after = words[: span.start][-1:], words[span.stop :][:1]
-    return all(w.text in _BEFORE for w in before) and all(w.text in _AFTER for w in after)
+    return all(w.text in _BEFORE_NAME for w in before) and all(w.text in _AFTER_NAME for w in after)
 
 
 def _dangers(words: list[SpokenWord]) -> set[str]:

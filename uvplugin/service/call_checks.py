@@ -1,6 +1,5 @@
 """Checks for `doctor` where calls for help would go, and sends a test call."""
 
-import time
 from collections.abc import Collection, Sequence
 
 from uvplugin.config import Config
@@ -10,11 +9,9 @@ from uvplugin.grammar.intents import CALL_INTENT, Intent
 from uvplugin.hosts.message import new_id
 from uvplugin.hosts.recipient import Recipient
 from uvplugin.hosts.recipients import NOWHERE, recipient_makers
-from uvplugin.result import Result
 from uvplugin.service.service import Service
 from uvplugin.util.health import Checkup
 
-TEST_TEXT = "this is a test"
 TEST_S = 20.0
 NO_CALLS = f"no intent is a call for help; name one {CALL_INTENT}, or give it 'call: true'"
 
@@ -53,9 +50,8 @@ def send_test_call(config: Config) -> Checkup:
     dispatch, names = service.dispatch, service.call_intents
     service.start()
     try:
-        sent = [
-            dispatch.calls.send(dispatch.calls.hold(_test(n, service), None, TEST_S)) for n in names
-        ]
+        tests = (StoredCall.of_test(new_id(), service.origin.room, name) for name in names)
+        sent = [dispatch.calls.send(dispatch.calls.hold(test, None, TEST_S)) for test in tests]
         dispatch.calls.wait(TEST_S, until_tried=True)
     finally:
         dispatch.calls.drop_tests()
@@ -73,8 +69,3 @@ def send_test_call(config: Config) -> Checkup:
             else:
                 trouble = call.attempts[taker].trouble or "there was no answer"
                 yield "problem", f"{taker} did not take {name}: {trouble}"
-
-
-def _test(intent: str, service: Service) -> StoredCall:
-    result = Result(decision="accept", intent=intent, text=TEST_TEXT, confidence=1.0)
-    return StoredCall(new_id(), time.time(), service.origin.room, result, test=True)

@@ -4,6 +4,7 @@ import contextlib
 import dataclasses
 import json
 import os
+import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass, field
@@ -33,6 +34,11 @@ class StoredCall:
     doubtful: bool = False
     test: bool = False
     delivered: dict[str, int] = field(default_factory=dict)  # who has it, and which repeat
+
+    @classmethod
+    def of_test(cls, call_id: str, room: str, intent: str) -> "StoredCall":
+        result = Result(decision="accept", intent=intent, text="this is a test", confidence=1.0)
+        return cls(call_id, time.time(), room, result, test=True)
 
 
 def calls_folder(owner: Path) -> Path:
