@@ -53,7 +53,7 @@ class Posterior(NamedTuple):
     confidences: tuple[float, ...]
     right: float  # by the cautious priors: the probability of the best, and of no command
     no_command: float
-    log_odds: float  # of the best against all else
+    measures: dict[str, Any]  # as a result reports them
 
     def chosen(self, rank: int, confidence: float) -> "Posterior":
         """With this command first, and at least this sure, as after an answer to a question."""
@@ -92,6 +92,8 @@ def posterior(hypotheses: Sequence[ScoredHypothesis]) -> Posterior | None:
     ranked.insert(0, ranked.pop(first))
     logs = np.array([0.0, *(hypothesis.log_odds for hypothesis in ranked)])
     no_command, *probabilities = np.exp(logs - np.logaddexp.reduce(logs)).tolist()
+    log_odds = logs[1] - np.logaddexp.reduce(np.delete(logs, 1))  # of the best against all else
+    measures = (ranked[0].measures or {}) | {"log_odds": log_odds}
     total = 1 - no_command + no_command / CAUTION
     return Posterior(
         ranked[0],
@@ -99,7 +101,7 @@ def posterior(hypotheses: Sequence[ScoredHypothesis]) -> Posterior | None:
         tuple(round(probability / total, 4) for probability in probabilities[:N_RANKS]),
         probabilities[0],
         no_command,
-        float(logs[1] - np.logaddexp.reduce(np.delete(logs, 1))),
+        {name: np.asarray(value).round(3).tolist() for name, value in measures.items()},
     )
 
 

@@ -138,7 +138,6 @@ class Recognition(NamedTuple):
 def _findings(posterior: Posterior, commands: Sequence[Command]) -> dict[str, Any]:
     """The fields that a result has whatever its decision."""
     start_s, end_s = (round(max(step, 0) * STEP_S, 2) for step in posterior.best.span)
-    measures = (posterior.best.measures or {}) | {"log_odds": posterior.log_odds}
     said = list(zip(posterior.commands, posterior.confidences, strict=True))
     return {
         "confidence": posterior.confidences[0],
@@ -152,5 +151,5 @@ def _findings(posterior: Posterior, commands: Sequence[Command]) -> dict[str, An
             Candidate(one.intent.name, copy.deepcopy(one.slots), one.text, confidence)
             for one, confidence in zip(commands, posterior.confidences, strict=True)
         ),
-        "measures": {name: np.asarray(value).round(3).tolist() for name, value in measures.items()},
+        "measures": posterior.measures,
     }

@@ -1,5 +1,6 @@
 """Rates what a false accept of a command would cost, and whether to ask before acting."""
 
+import functools
 import itertools
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -28,6 +29,7 @@ class Stakes(NamedTuple):
     confirm: bool
 
 
+@functools.lru_cache(maxsize=8)  # a command is decided again with each new fact
 def stakes(command: Command) -> Stakes:
     """The highest risk among the entities that it may act on."""
     targets: list[Entity | None] = [*command.targets]

@@ -23,7 +23,7 @@ class SpokenWord(NamedTuple):
     is_skipped: bool = False
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Command:
     block: Block
     slots: dict[str, Any]  # one that stands for "here" is None until the command is placed
