@@ -73,7 +73,7 @@ class Engine:
 
     def spot(self, scores: AcousticScores, segment: Segment = WHOLE) -> Recognition | None:
         """The first keyword that is not rejected: a call for help, a typed one, a recorded one."""
-        for spotter in self.spotters:
+        for spotter in self.spotters if len(scores.phones.spikes()) else ():
             spotted = self.scorer.spotted(spotter.spot(scores, self.decoder))
             if found := self._decide_spot(spotted, scores, segment):
                 return found

@@ -36,7 +36,7 @@ class Converter:
             raise ValueError(f"samples have shape {audio.shape}; expected (n,) or (n, n_channels)")
         if not np.abs(audio).max(initial=0) < MAX_AMPLITUDE:
             raise ValueError("samples are NaN or huge; expected values from -1 to 1")
-        samples = audio.astype(np.float32) / np.float32(32768 if audio.dtype == np.int16 else 1)
+        samples = np.multiply(audio, 2**-15 if audio.dtype == np.int16 else 1, dtype=np.float32)
         if samples.ndim == 2:
             samples = samples.mean(axis=1)
         return self._resampler.resample_chunk(samples) if self._resampler else samples
