@@ -43,7 +43,7 @@ def test_the_example(recognizer):
     assert (result.file, result.confidence) == (str(EXAMPLE), result.candidates[0].confidence)
     loud = np.flatnonzero(np.abs(SPEECH) > 0.02)[[0, -1]] / 16000
     assert [result.start_s, result.end_s] == pytest.approx(loud, abs=0.12)
-    assert result.end_s < result.decided_s < result.end_s + 0.5  # nothing can follow it
+    assert result.end_s + 0.5 < result.decided_s < result.end_s + 0.65  # nothing can follow it
     with pytest.raises(dataclasses.FrozenInstanceError):
         result.intent = "Other"
 

@@ -32,9 +32,33 @@ def silence(seconds):
 
 
 @pytest.mark.parametrize("text", ["turn on the fan", "stop"])
-def test_a_finished_command_needs_only_a_short_pause(recognizer, text):
-    [result] = accepted(recognizer, spoken(text))
+def test_a_finished_command_of_low_risk_needs_only_a_short_pause(tmp_path, text):
+    intents = {"Do": {"risk": "low", "data": [{"sentences": [text]}]}}
+    [result] = accepted(Recognizer(write_intents(tmp_path, intents=intents)), spoken(text))
     assert result.decided_s - result.end_s < 0.3
+
+
+@pytest.mark.parametrize("text", ["turn on the fan", "stop"])
+def test_another_finished_command_waits_half_a_second(recognizer, text):
+    [result] = accepted(recognizer, spoken(text))
+    assert 0.5 < result.decided_s - result.end_s < 0.65
+
+
+@pytest.mark.parametrize("pause_s", [0.1, 0.3, 0.45])
+def test_words_that_follow_closely_belong_to_the_command_in_live_audio_too(recognizer, pause_s):
+    more = trimmed(spoken("what a lovely morning it is for a walk"))
+    assert not accepted(recognizer, silence(1), trimmed(FAN), silence(pause_s), more, silence(2))
+
+
+def test_pause_seconds_lengthens_every_wait_but_an_urgent_commands(tmp_path):
+    intents = {
+        "Fan": {"risk": "low", "data": [{"sentences": ["turn on the fan"]}]},
+        "Stop": {"urgent": True, "data": [{"sentences": ["stop"]}]},
+    }
+    path = write_intents(tmp_path, intents=intents)
+    patient = Recognizer(path, settings=Settings(pause_seconds=1))
+    fan, stop = accepted(patient, FAN, silence(2), spoken("stop"))
+    assert fan.decided_s - fan.end_s > 1 and stop.decided_s - stop.end_s < 0.3
 
 
 def test_amid_talk_a_single_word_waits_for_more(recognizer):

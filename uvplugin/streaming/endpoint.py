@@ -4,11 +4,13 @@ from typing import NamedTuple
 
 from uvplugin.acoustic.features import STEP_S
 from uvplugin.decision.recognition import Recognition
+from uvplugin.decision.risk import stakes
 from uvplugin.grammar.form import form_of
 from uvplugin.vad.segmenter import Segment
 
 MIN_PAUSE_STEPS = 9  # the first point at which a segment is decoded
-FINISHED_STEPS = 12  # after an urgent command, and one that nothing can follow
+QUICK_STEPS = 12  # after an urgent command, and a finished one of low risk
+FINISHED_STEPS = 28  # 0.5 s in which "... in ten minutes" may follow, and the detector's delay
 OTHER_STEPS = 35  # after other speech, and a doubtful call, which must be asked about only once
 MAY_GO_ON_STEPS = 50  # after a command that a longer one begins with
 INCOMPLETE_STEPS = 75
@@ -27,7 +29,7 @@ def is_talk_over(segment: Segment, pause_steps: int) -> bool:
 
 
 class EndpointRules(NamedTuple):
-    slow_steps: float = 0  # after anything but a finished command
+    slow_steps: float = 0  # after anything but an urgent command
     taken_steps: float = 0  # after the first part of a command
 
     @classmethod
@@ -45,7 +47,10 @@ class EndpointRules(NamedTuple):
         wanted = self._after(partial, segment.speech_start < talked_to + RECENT_TALK_STEPS)
         if wanted > FINISHED_STEPS:
             return wanted
-        lingered = segment.speech_end - partial.span[1]  # the detector, on an echo or a breath
+        # The detector may linger on an echo or a breath, or miss a faint last sound.
+        lingered = segment.speech_end - partial.span[1]
+        if wanted == FINISHED_STEPS:
+            return wanted - min(lingered, 0)
         return max(wanted - max(lingered, 0), MIN_PAUSE_STEPS)
 
     def after_foreground(self, partial: Recognition, is_clip: bool) -> float:
@@ -58,9 +63,12 @@ class EndpointRules(NamedTuple):
         if partial.result.reason == "incomplete":
             return max(INCOMPLETE_STEPS, *self)
         if partial.is_urgent:
-            return FINISHED_STEPS if partial.result.accepted else OTHER_STEPS
+            return QUICK_STEPS if partial.result.accepted else OTHER_STEPS
         if partial.is_rejected:
             return max(OTHER_STEPS, self.slow_steps)
         if (command := partial.command).can_go_on:
             return max(MAY_GO_ON_STEPS, self.slow_steps)
-        return OTHER_STEPS if is_amid_talk and form_of(command) == "brief" else FINISHED_STEPS
+        if is_amid_talk and form_of(command) == "brief":
+            return max(OTHER_STEPS, self.slow_steps)
+        is_quick = stakes(command).risk == "low"
+        return max(QUICK_STEPS if is_quick else FINISHED_STEPS, self.slow_steps)
