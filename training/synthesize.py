@@ -5,6 +5,7 @@ Read speech has few words said alone and few imperatives. These supply their rhy
 
 import argparse
 import collections
+import functools
 import random
 import subprocess
 import wave
@@ -33,6 +34,7 @@ porch, ceiling, plug"""
 UNITS = "percent, degrees, minutes, seconds, hours, o'clock"
 
 
+@functools.cache
 def piper_voice(name: str) -> PiperVoice:
     model, _ = (
         hf_hub_download("rhasspy/piper-voices", PIPER_VOICES[name] + suffix)

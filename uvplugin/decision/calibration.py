@@ -18,7 +18,7 @@ from uvplugin.decode.grammar import GrammarDecoder
 from uvplugin.decode.keywords import KeywordSpotter
 from uvplugin.decode.nbest import graph_scores
 from uvplugin.grammar.cache import description
-from uvplugin.grammar.command import Command
+from uvplugin.grammar.command import Command, written
 from uvplugin.grammar.grammar import OTHER_SPEECH, Grammar
 from uvplugin.grammar.intents import IntentSet
 from uvplugin.model_bundle import ModelBundle
@@ -92,7 +92,8 @@ def _alarm(scored: Hypotheses, per_hour: float, is_spotted: bool) -> list[FalseA
         return []
     command_class = _class_of(command := scored[0].command, is_spotted)
     per_hour *= SENTENCE_WEIGHT if is_spotted or command_class.form != "brief" else 1
-    return [FalseAlarm(command_class, scored[0].against_talk, per_hour, command.text, command.key)]
+    text = written([word for word in command.words if not word.filler_nats])
+    return [FalseAlarm(command_class, scored[0].against_talk, per_hour, text, command.key)]
 
 
 def _closest(grammar: Grammar, bank: Bank, n_clips: int) -> Iterator[tuple[int, AcousticScores]]:

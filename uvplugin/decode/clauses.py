@@ -1,18 +1,24 @@
-"""Tells whether words inside other speech are said as a clause of their own, or only mentioned."""
+"""Reads the words beside a command, to tell whether it is said as one or only mentioned."""
 
 import functools
+import itertools
+import math
 from typing import NamedTuple
+
+import numpy as np
 
 from uvplugin.acoustic.features import Frames
 from uvplugin.acoustic.phones import NO_PHONE
 from uvplugin.acoustic.scores import CLOSES, OPENS, PhoneScores
-from uvplugin.decode.nbest import MAX_TOKENS, graph_scores
+from uvplugin.decode.nbest import MAX_TOKENS, Hypothesis, graph_scores
 from uvplugin.grammar.clauses import (
     ANY_SPEECH,
     APPEALS,
     FILLERS,
     GOVERNORS,
     LEAD_INS,
+    OPENERS,
+    OPENINGS,
     SUBJECTS,
     Phrases,
 )
@@ -30,6 +36,7 @@ REACH_STEPS = 100  # how far the words beside a phrase are read
 CONTEXT_NATS = 4.0  # they may fall short by a slip in one phone, but not by a word
 # Talk has few first words and appeals, more pauses and lead-ins, and many other places.
 FIRST_LOG_CHANCES, LATER_LOG_CHANCES, ANY_LOG_CHANCES = 1.0, 2.5, 4.0
+OPENING_LOG_WEIGHT = -3.0  # a breath or a click before a command can sound like "he" or "I"
 TELLING_PHONES = 9  # "call a doctor" is seldom part of another clause, and "help me" often
 
 _context = functools.cache(compile_context)
@@ -59,6 +66,20 @@ def as_clause(scores: PhoneScores, start: int, end: int, command: Command) -> Cl
     ):
         return None
     return Clause(ANY_LOG_CHANCES, is_marked=False)
+
+
+def opening_lead(scores: PhoneScores, hypothesis: Hypothesis) -> float:
+    """How much better the sound before a command fits "did you", "I" and the like than its path."""
+    command, path, _ = hypothesis
+    skipped = itertools.takewhile(lambda word: word.is_skipped, command.words)
+    phones = path.segments[path.segments[:, 0] != NO_PHONE]
+    first, start, _ = phones[sum(len(word.phones) for word in skipped)]
+    before = scores.ctc[:start]
+    if np.isin(before.argmax(axis=1), (NO_PHONE, first)).all():  # a first phone may spike twice
+        return -math.inf
+    own = before[np.arange(start), path.columns[:start]].sum()
+    opening = _score(before, Phrases(tuple(OPENERS), is_repeated=True), OPENINGS)
+    return opening + OPENING_LOG_WEIGHT - float(own)
 
 
 def _lone_word(scores: PhoneScores, start: int, end: int, command: Command) -> Clause | None:
@@ -104,8 +125,11 @@ def _has_silence(scores: PhoneScores, start: int, end: int) -> bool:
 
 
 def _fits(ctc: Frames, *parts: Phrases) -> bool:
+    return bool(_score(ctc, *parts) >= ctc.max(axis=1).sum() - CONTEXT_NATS)
+
+
+def _score(ctc: Frames, *parts: Phrases) -> float:
     grammar = _context(*parts)
-    found = viterbi.search(
-        grammar.graph, graph_scores(grammar, ctc), 1, 2 * CONTEXT_NATS, MAX_TOKENS
-    )
-    return any(path.score >= ctc.max(axis=1).sum() - CONTEXT_NATS for path in found.paths)
+    loglik = graph_scores(grammar, ctc)
+    paths = viterbi.search(grammar.graph, loglik, 1, 2 * CONTEXT_NATS, MAX_TOKENS).paths
+    return paths[0].score if paths else -math.inf

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from uvplugin.acoustic.scores import AcousticScores, PhoneScores
+from uvplugin.decode.clauses import opening_lead
 from uvplugin.decode.nbest import EnrolledSpan, Hypothesis, IsActive, decode_nbest
 from uvplugin.grammar.command import Command
 from uvplugin.grammar.compiler import compile_grammar
@@ -24,6 +25,8 @@ class Limit(NamedTuple):
 # Speech is the beginning of a command if an unfinished path fits it this well.
 UNFINISHED_LIMIT = Limit(2.0, 1.0)
 UNFINISHED_LEAD_NATS = 3.0
+# A quick "don't" is heard much as "then", so a filler must also lead the decoys by this much.
+FILLER_MARGIN_NATS = 5.0
 CALL_LIMIT = Limit(9.0, 1.5)  # calls have so many wordings that mumbled talk comes near some
 
 
@@ -39,7 +42,7 @@ class DecodeResult(NamedTuple):
 class GrammarDecoder:
     def __init__(self, intent_set: IntentSet, is_active: IsActive) -> None:
         self.grammar = compile_grammar(intent_set)
-        self.is_active = is_active
+        self.is_active, self._are_requests = is_active, intent_set.are_requests
         self.has_skip_words = bool(intent_set.skip_words)
 
     def decode(self, scores: AcousticScores) -> DecodeResult:
@@ -50,7 +53,12 @@ class GrammarDecoder:
             nbest.best_unfinished - nbest.best_finished > UNFINISHED_LEAD_NATS
             and scores.phones.garbage_score - nbest.best_unfinished < UNFINISHED_LIMIT.of(n_heard)
         )
-        return DecodeResult(scores, nbest.hypotheses, nbest.decoy_lead, bool(is_incomplete))
+        decoy_lead = nbest.decoy_lead
+        for best in nbest.hypotheses[:1]:
+            if self._are_requests and not best.command.intent.urgent:
+                decoy_lead = max(decoy_lead, opening_lead(scores.phones, best))
+                decoy_lead += FILLER_MARGIN_NATS * bool(best.command.words[0].filler_nats)
+        return DecodeResult(scores, nbest.hypotheses, decoy_lead, bool(is_incomplete))
 
     def around(self, scores: AcousticScores, spans: Sequence[EnrolledSpan]) -> DecodeResult:
         """The commands that hold a recording in each span, by the steps outside the spans."""

@@ -1,5 +1,6 @@
 """Finds the N best meanings of a segment by the CTC head, and orders them by both heads."""
 
+import dataclasses
 import math
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
@@ -94,8 +95,19 @@ def decode_nbest(
     lead = -math.inf
     if plain:
         lead = max((decoy.score for decoy in decoys), default=-math.inf) - plain[0].score
+        plain = _without_filler_cost(plain)
     best_finished = max((path.score for path in found.paths), default=-math.inf)
     return NBestList(tuple(plain), lead, found.best_unfinished, best_finished)
+
+
+def _without_filler_cost(ranked: list[Hypothesis]) -> list[Hypothesis]:
+    """The best has won in spite of that cost, which says nothing about how well it fits."""
+    cost = sum(word.filler_nats for word in ranked[0].command.words)
+    paths = (
+        dataclasses.replace(path, score=path.score + cost, pooled_score=path.pooled_score + cost)
+        for _, path, _ in ranked
+    )
+    return [one._replace(path=path) for one, path in zip(ranked, paths, strict=True)]
 
 
 def _preferred(

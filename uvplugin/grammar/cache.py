@@ -82,7 +82,7 @@ def description(
         word: [n.text() for n in nodes] for word, nodes in intent_set.pronunciations.items()
     }
     skipped = sorted({template.source.text() for template in intent_set.skip_words})
-    return json.dumps([entries, list(lists.values()), readings, skipped])
+    return json.dumps([entries, list(lists.values()), readings, skipped, intent_set.are_requests])
 
 
 def _plain(label: OutputLabel, blocks: dict[Block, int], recordings: dict[Recording, int]) -> Any:
@@ -103,6 +103,6 @@ def _label(plain: Any, blocks: list[Block], recordings: list[Recording]) -> Outp
             return recordings[plain]
         case [int(block), can_go_on]:
             return Stop(blocks[block], can_go_on)
-        case [outcome, can_go_on]:
-            return Stop(DECOY if outcome == "decoy" else outcome and Value(*outcome), can_go_on)
+        case [outcome, *rest]:
+            return Stop(DECOY if outcome == "decoy" else outcome and Value(*outcome), *rest)
     return plain

@@ -10,6 +10,12 @@ class Phrases(NamedTuple):
     is_repeated: bool = False
 
 
+# These are skipped before and after an ordinary command, at a cost in nats. The network hears
+# "unlock" much as "and lock", so a word counts only where it is very clear. Inside a command, they
+# would pass for any unclear word, and so change its slots.
+OPENERS = {"um": 3.0} | dict.fromkeys(("and", "then", "okay", "now", "so"), 7.0)
+CLOSERS = {"thanks": 7.0}
+
 ANY_SPEECH = Phrases(())
 # A phrase that begins with its own subject opens a clause wherever it stands.
 SUBJECTS = Phrases(
@@ -45,6 +51,15 @@ GOVERNORS = Phrases(
         "(i|you|we|they|he|she)",
         "(have|has|had|will|would|can|could|might)",
         "(a|the|my|your|his|her)",
+    )
+)
+# After one of these, an ordinary command is only asked about or reported.
+OPENINGS = Phrases(
+    (
+        "[why|when|how] (did|didn't|do|does|have|has|should|shall) (i|you|we|they|he|she)",
+        "(i|you|we|they|he|she|who) [just|already]",
+        "(i've|we've|you've|they've|he's|she's|i'll|we'll|they'll)",
+        "(are|is|was|were) [the]",
     )
 )
 # These may stand between the beginning of a clause and what it says.

@@ -21,6 +21,7 @@ class SpokenWord(NamedTuple):
     recording: Recording | None = None  # such a word has no phones
     slot: str | None = None
     is_skipped: bool = False
+    filler_nats: float = 0.0  # what it cost, if it was skipped as a built-in filler
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,10 +12,10 @@ from uvplugin.errors import InputError
 from uvplugin.grammar import templates
 from uvplugin.grammar.automaton import TooLargeError, ends_alike, minimised
 from uvplugin.grammar.cache import cached
-from uvplugin.grammar.clauses import ANY_SPEECH, Phrases
+from uvplugin.grammar.clauses import ANY_SPEECH, CLOSERS, OPENERS, Phrases
 from uvplugin.grammar.decoys import MENTIONS, NEGATIONS, OPPOSITES
 from uvplugin.grammar.grammar import FIRST_RECORDING, OTHER_SPEECH, Grammar, OutputLabel, Stop
-from uvplugin.grammar.intents import Block, IntentSet, Recording, Template
+from uvplugin.grammar.intents import Block, IntentSet, Recording
 from uvplugin.grammar.lists import read_template
 from uvplugin.grammar.phone_tree import PhoneTree
 from uvplugin.grammar.templates import DECOY, Slot, Value, Words
@@ -56,10 +56,6 @@ def compile_context(*parts: Phrases) -> Grammar:
     return _Compiler(IntentSet()).compile_context(parts)
 
 
-def _templates(texts: Sequence[str]) -> list[Template]:
-    return [read_template(data_node("the built-in phrases", text)) for text in texts]
-
-
 def _meaning(*parts: Any) -> int:
     """Shares are summed, so the order in which slots are said does not matter."""
     return int.from_bytes(hashlib.blake2b(json.dumps(parts).encode(), digest_size=8).digest())
@@ -83,28 +79,33 @@ class _Compiler:
         if spotting:
             self._after = builder.emitting(OTHER_SPEECH)
             builder.final(self._after)
+        ready, urgent, ordinary = builder.silent(START, before), builder.silent(), builder.silent()
+        are_requests = self._intent_set.are_requests and not spotting
         try:
             if skip_words := self._intent_set.skip_words:
                 self._skip_entry = self._add(templates.phrases(skip_words, lexicon))
-            self._calls = {b.intent.name: builder.silent() for b in blocks if b.intent.call}
+            self._calls = {b.intent.name: builder.silent(urgent) for b in blocks if b.intent.call}
             for name, call in self._calls.items():
-                own = templates.sentences([b for b in blocks if b.intent.name == name], lexicon)
-                builder.connect(call, self._add(own, is_sentence=True))
-            entry = self._add(templates.sentences(blocks, lexicon), is_sentence=True)
+                self._sentences([b for b in blocks if b.intent.name == name], call)
+            self._sentences([b for b in blocks if b.intent.urgent and not b.intent.call], urgent)
+            self._sentences([b for b in blocks if not b.intent.urgent], ordinary, are_requests)
         except TooLargeError as error:
             files = ", ".join(sorted({str(block.sentences[0].source.path) for block in blocks}))
             message = f"{files}: too large to compile; expected shorter lists or simpler sentences"
             raise InputError(message) from error
-        ready = builder.silent(START, before)
-        builder.connect(ready, entry)
         if not spotting:
-            negations = Words()
-            negations.end(negations.node(*(negations.chain(0, n) for n in NEGATIONS)), DECOY)
-            builder.connect(self._then(ready, negations), entry)
+            negated = self._then(ready, self._phrases(list(map(" ".join, NEGATIONS)), DECOY))
+            builder.connect(negated, urgent)
+            builder.connect(negated, ordinary)
         if not spotting and self._calls:
-            mentioned = self._then(ready, templates.phrases(_templates(MENTIONS), lexicon, DECOY))
+            mentioned = self._then(ready, self._phrases(MENTIONS, DECOY))
             for call in self._calls.values():
                 builder.connect(mentioned, call)
+        builder.connect(ready, urgent)
+        if are_requests:  # an urgent command needs no fillers, as the spotter finds it after any
+            ready = builder.silent(ready)
+            builder.connect(self._fillers(ready, OPENERS), ready)
+        builder.connect(ready, ordinary)
         return Grammar(builder.build(), list(self._labels), list(self._recordings))
 
     def compile_context(self, parts: Sequence[Phrases]) -> Grammar:
@@ -114,7 +115,7 @@ class _Compiler:
             if part == ANY_SPEECH:
                 ready = builder.silent(ready, builder.emitting(OTHER_SPEECH, ready))
                 continue
-            words = templates.phrases(_templates(part.templates), self._lexicon)
+            words = self._phrases(part.templates)
             if part.is_repeated:
                 ready = builder.silent(ready)
                 builder.connect(self._then(ready, words), ready)
@@ -123,14 +124,33 @@ class _Compiler:
         builder.final(ready)
         return Grammar(builder.build(), list(self._labels), [])
 
-    def _then(self, source: int, words: Words) -> int:
-        """The state after ``words`` and any silence."""
+    def _sentences(self, blocks: list[Block], source: int, are_requests: bool = False) -> None:
+        if blocks:
+            words = templates.sentences(blocks, self._lexicon)
+            self._builder.connect(source, self._add(words, True, are_requests))
+
+    def _phrases(self, texts: Sequence[str], outcome: Value | None = None) -> int:
+        parsed = (read_template(data_node("the built-in phrases", text)) for text in texts)
+        return self._add(templates.phrases(parsed, self._lexicon, outcome))
+
+    def _fillers(self, source: int, words: dict[str, float]) -> int:
+        """The state after one of them. They have no variants, or "and" would be heard in "un-"."""
         builder = self._builder
+        tree = PhoneTree(builder, builder.silent(source, label=self._label(None)))
         said = builder.silent()
-        builder.call(source, self._add(words), said)
+        for word, nats in words.items():
+            end, label = self._word(word, tree, is_exact=True), self._label(Stop(None, False, nats))
+            builder.connect(builder.silent(end, label=label, log_weight=-nats), said)
         return builder.silent(said, builder.emitting(NO_PHONE, said))
 
-    def _add(self, words: Words, is_sentence: bool = False) -> int:
+    def _then(self, source: int, entry: int) -> int:
+        """The state after the phrases at ``entry`` and any silence."""
+        builder = self._builder
+        said = builder.silent()
+        builder.call(source, entry, said)
+        return builder.silent(said, builder.emitting(NO_PHONE, said))
+
+    def _add(self, words: Words, is_sentence: bool = False, is_request: bool = False) -> int:
         """Returns the entry. Between words, each state has an arrival, a blank and a departure.
 
         A list is entered at a departure and left at an arrival, so that the blanks around it
@@ -157,8 +177,11 @@ class _Compiler:
             if is_sentence and self._skip_entry is not None:
                 builder.call(departure, self._skip_entry, arrival, self._label(None))
             goes_on = any(is_sentence or leads_to_value(to) for to in state.arcs.values())
+            end = departure if is_sentence else arrival
+            if is_request and state.outcomes:
+                end = builder.silent(end, self._fillers(end, CLOSERS))
             for outcome in state.outcomes:
-                self._stop(departure if is_sentence else arrival, Stop(outcome, goes_on))
+                self._stop(end, Stop(outcome, goes_on))
             tree = PhoneTree(builder, departure)
             for symbol, target in state.arcs.items():
                 if isinstance(symbol, Slot):
@@ -177,10 +200,10 @@ class _Compiler:
                     builder.connect(decoy, arrivals[target])
         return departures[0]
 
-    def _word(self, word: str, tree: PhoneTree) -> int:
+    def _word(self, word: str, tree: PhoneTree, is_exact: bool = False) -> int:
         readings = self._lexicon.pronunciations(word)
         ends = list(map(tree.last_state, readings))
-        if others := variants(word, readings):
+        if not is_exact and (others := variants(word, readings)):
             lasts = map(tree.last_state, others)
             ends.append(self._builder.silent(*lasts, log_weight=VARIANT_LOG_WEIGHT))
         return self._builder.silent(*ends, label=self._label(word))

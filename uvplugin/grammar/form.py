@@ -14,7 +14,8 @@ TERSE_PHONES = (
 
 
 def n_phones(command: Command) -> int:
-    return sum(len(word.phones) for word in command.words)
+    """Fillers apart, which other talk is full of."""
+    return sum(len(word.phones) for word in command.words if not word.filler_nats)
 
 
 def form_of(command: Command) -> Form:

@@ -23,6 +23,7 @@ class Stop(NamedTuple):
 
     outcome: Block | Value | None
     can_go_on: bool
+    filler_nats: float = 0.0  # what the path paid, if this ends a filler
 
 
 OutputLabel = str | Recording | Stop | None  # None: a list value or a skip word begins
@@ -51,7 +52,8 @@ class Grammar:
                 case None:
                     first = len(words)
                 case Stop(outcome=None):
-                    words[first:] = [word._replace(is_skipped=True) for word in words[first:]]
+                    skipped = (word._replace(is_skipped=True) for word in words[first:])
+                    words[first:] = [w._replace(filler_nats=label.filler_nats) for w in skipped]
                 case Stop(outcome=outcome):
                     can_go_on |= label.can_go_on
                     if isinstance(outcome, Value):

@@ -148,6 +148,7 @@ class IntentSet:
     answers: list[Block] = field(default_factory=list)  # the user's own ways to say yes and no
     groups: dict[str, bool] = field(default_factory=dict)  # whether each is on at the start
     responses: dict[tuple[str, str], str] = field(default_factory=dict)  # by intent and key
+    are_requests: bool = False  # unlike answers, they may have fillers and be talked about
     notes: list[str] = field(default_factory=list)  # what was left out, and why
 
     def recorded_meanings(self) -> Iterator[tuple[dict[str, Any], Recording]]:

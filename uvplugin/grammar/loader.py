@@ -96,7 +96,7 @@ class _Reader:
     """Gathers files into one intent set. A value is None if its error has been collected."""
 
     def __init__(self, home: Home, without_takes: Collection[Path], errors: ErrorCollector) -> None:
-        self.intent_set = IntentSet(scope=Scope(home=home))
+        self.intent_set = IntentSet(scope=Scope(home=home), are_requests=True)
         self._without_takes = without_takes
         self._errors = errors
         self._without_data: dict[str, Node | None] = {}
