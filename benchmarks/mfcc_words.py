@@ -6,8 +6,9 @@ from pathlib import Path
 import numpy as np
 from hmmlearn.hmm import GaussianHMM
 
+from benchmarks.mfcc import MfccStream
 from benchmarks.takes import LAST_ENROLLED, Said
-from uvplugin.acoustic.features import Frames, MfccStream, Vector
+from uvplugin.acoustic.features import Frames, Vector
 from uvplugin.acoustic.model import AcousticModel
 from uvplugin.enrolled.hmm import even_means, train_hmm
 from uvplugin.enrolled.takes import TakeReader

@@ -1,6 +1,6 @@
 # cython: language_level=3, boundscheck=False, wraparound=False, cdivision=True
 # cython: autotestdict=False
-"""Log-mel and MFCC loops. uvplugin.acoustic.features owns the tables and checks the shapes."""
+"""Log-mel and MFCC loops. uvplugin.acoustic.features and benchmarks.mfcc check the shapes."""
 
 from libc.math cimport M_PI, cos, logf, sin
 

@@ -10,13 +10,14 @@ from numpy.random import Generator
 
 from training import repeats, store
 from training.augment import Augmenter
+from training.bank_packing import packed
 from training.corpora import RESERVED_WORDS, is_held_out
 from training.cuts import cut
 from training.store import Utterance
 from uvplugin.acoustic.scores import AcousticScores
 from uvplugin.audio import SAMPLE_RATE, Samples
 from uvplugin.confidence.enrolled.commands import EnrolledCommands
-from uvplugin.decision.bank import Bank, packed
+from uvplugin.decision.bank import Bank
 from uvplugin.decision.thresholds import NEAR_LOG_ODDS
 from uvplugin.engine import Engine
 from uvplugin.grammar.form import BRIEF_PHONES

@@ -11,11 +11,12 @@ import librosa
 import numpy as np
 from hmmlearn.hmm import GaussianHMM
 
+from benchmarks.mfcc import MfccStream
 from benchmarks.mfcc_words import MfccWords, mfccs
 from benchmarks.report import print_table
 from benchmarks.speed.bench import Bench, duration
 from benchmarks.takes import LAST_ENROLLED
-from uvplugin.acoustic.features import HOP_SAMPLES, N_FFT, WINDOW_SAMPLES, Frames, MfccStream
+from uvplugin.acoustic.features import HOP_SAMPLES, N_FFT, WINDOW_SAMPLES, Frames
 from uvplugin.audio import SAMPLE_RATE, Samples
 from uvplugin.search.viterbi import search
 from uvplugin.search.whole_words import SKIP_LOG_WEIGHT

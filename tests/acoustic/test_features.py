@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from uvplugin.acoustic.features import LogMelStream, MfccStream, log_mel
+from benchmarks.mfcc import MfccStream
+from uvplugin.acoustic.features import LogMelStream, log_mel
 
 # The kernel works in float32, the references in float64.
 TOLERANCE = 2e-3

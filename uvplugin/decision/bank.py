@@ -1,10 +1,9 @@
 """Holds the phone scores of other people's talk, packed small. No audio can be had from it."""
 
-import itertools
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,9 +18,9 @@ from uvplugin.util.storage import read_arrays
 DEPTH_NATS, PHONE_NATS = 7.0, 1.0
 N_AT_ONCE = 40  # a sentence takes 0.2 MB as it is searched
 # A score is kept as one of these, which lie closer where it matters more.
-_LOGS = -np.array([0, 0.3, 0.8, 1.6, 2.7, 4.2, 6, 9.5], np.float32)
-_EDGES = np.linspace(-EDGE_NATS, EDGE_NATS, 13, dtype=np.float32)
-_SKETCH_LOGS = np.where(_LOGS < -DEPTH_NATS, -np.inf, _LOGS).astype(np.float32)
+LOG_LEVELS = -np.array([0, 0.3, 0.8, 1.6, 2.7, 4.2, 6, 9.5], np.float32)
+EDGE_LEVELS = np.linspace(-EDGE_NATS, EDGE_NATS, 13, dtype=np.float32)
+SKETCH_LEVELS = np.where(LOG_LEVELS < -DEPTH_NATS, -np.inf, LOG_LEVELS).astype(np.float32)
 _WIDTH = 2 * len(PHONES) + N_EDGES + 1
 
 
@@ -49,35 +48,14 @@ class Bank(NamedTuple):
         data = zlib.decompress(self.packed[start:end].tobytes())
         codes = np.frombuffer(data, np.uint8).reshape(_WIDTH, -1).T
         ctc, frames, edges = np.hsplit(codes, [len(PHONES), 2 * len(PHONES)])
-        return PhoneScores(_LOGS[ctc], _LOGS[frames], _EDGES[edges])
+        return PhoneScores(LOG_LEVELS[ctc], LOG_LEVELS[frames], EDGE_LEVELS[edges])
 
     def sketched(self, n_clips: int) -> Iterator[tuple[Frames, list[int]]]:
         """The first clips' sketches, some at a time, with where each ends."""
         start = 0
         for first in range(0, n_clips, N_AT_ONCE):
             ends = self.sketch_ends[first : min(first + N_AT_ONCE, n_clips)]
-            logs = _SKETCH_LOGS.take(self.sketches[start : ends[-1]])
+            logs = SKETCH_LEVELS.take(self.sketches[start : ends[-1]])
             logs += PHONE_NATS * (logs[:, NO_PHONE, None] < 0).astype(np.float32)
             yield logs, (ends - start).tolist()
             start = ends[-1]
-
-
-def packed(clips: Sequence[PhoneScores]) -> tuple[NDArray[Any], ...]:
-    """The fields from ``sketches`` to ``packed_ends``."""
-    sketches, blobs = [], []
-    for ctc, frames, edges in clips:
-        behind = _codes(ctc - ctc.max(axis=1, keepdims=True), _LOGS)
-        is_near = np.isfinite(_SKETCH_LOGS[behind])
-        is_blank = is_near[:, NO_PHONE] & (is_near.sum(axis=1) == 1)
-        behind[~is_near] = len(_LOGS) - 1
-        sketches.append(behind[~(is_blank & np.append(False, is_blank[:-1]))])
-        codes = np.hstack([_codes(ctc, _LOGS), _codes(frames, _LOGS), _codes(edges, _EDGES)])
-        blobs.append(zlib.compress(codes.T.tobytes(), 9))
-    sketch_ends, ends = (
-        np.array(list(itertools.accumulate(map(len, parts)))) for parts in (sketches, blobs)
-    )
-    return np.vstack(sketches), sketch_ends, np.frombuffer(b"".join(blobs), np.uint8), ends
-
-
-def _codes(values: Frames, levels: Frames) -> NDArray[np.uint8]:
-    return np.abs(values[..., None] - levels).argmin(axis=-1).astype(np.uint8)

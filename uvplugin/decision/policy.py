@@ -8,12 +8,7 @@ import math
 from typing import Any
 
 from uvplugin.confidence.posterior import Evidence, Posterior, ScoredHypothesis
-from uvplugin.decision.costs import (
-    ASK_FROM,
-    ASK_KEYWORD_FROM,
-    FALSE_ACCEPT_COSTS,
-    WRONG_COMMAND_FACTOR,
-)
+from uvplugin.decision import costs
 from uvplugin.decision.recognition import Check, Recognition, Ruling, Situation
 from uvplugin.decision.risk import stakes
 from uvplugin.decision.thresholds import CommandClass, Thresholds
@@ -87,10 +82,10 @@ def bayes_decision(
     right: float, no_command: float, risk: Risk, is_keyword: bool, allowed: Decision = "accept"
 ) -> Decision:
     """The least expected cost that is ``allowed``. The rest of the odds are another command's."""
-    errors = no_command + WRONG_COMMAND_FACTOR * (1 - right - no_command)
-    if allowed == "accept" and FALSE_ACCEPT_COSTS[risk] * errors < right:
+    errors = no_command + costs.WRONG_COMMAND_FACTOR * (1 - right - no_command)
+    if allowed == "accept" and costs.FALSE_ACCEPT_COSTS[risk] * errors < right:
         return "accept"
-    is_worth_asking = 1 - no_command >= (ASK_KEYWORD_FROM if is_keyword else ASK_FROM)
+    is_worth_asking = 1 - no_command >= (costs.ASK_KEYWORD_FROM if is_keyword else costs.ASK_FROM)
     return "ask" if allowed != "reject" and is_worth_asking else "reject"
 
 
@@ -109,7 +104,7 @@ def _by_odds(posterior: Posterior, thresholds: Thresholds, is_spotted: bool) -> 
     decision, unbudgeted = bayes_decision(*odds, allowed), bayes_decision(*odds)
     if decision == "accept":
         return ("ask", "needs_confirmation", "confirm") if confirm else ("accept", None, "passed")
-    is_ambiguous = decision == "ask" and WRONG_COMMAND_FACTOR * other_command > no_command
+    is_ambiguous = decision == "ask" and costs.WRONG_COMMAND_FACTOR * other_command > no_command
     reason: Reason = "ambiguous" if is_ambiguous else "needs_confirmation"
     check: Check = "rival" if is_ambiguous or other_command > no_command else _main_doubt(best)
     if unbudgeted == "accept" and confirm and decision == "ask":  # it would ask in any case

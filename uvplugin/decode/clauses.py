@@ -11,17 +11,8 @@ from uvplugin.acoustic.features import Frames
 from uvplugin.acoustic.phones import NO_PHONE
 from uvplugin.acoustic.scores import CLOSES, OPENS, PhoneScores
 from uvplugin.decode.nbest import MAX_TOKENS, Hypothesis, graph_scores
-from uvplugin.grammar.clauses import (
-    ANY_SPEECH,
-    APPEALS,
-    FILLERS,
-    GOVERNORS,
-    LEAD_INS,
-    OPENERS,
-    OPENINGS,
-    SUBJECTS,
-    Phrases,
-)
+from uvplugin.grammar import clauses
+from uvplugin.grammar.clauses import ANY_SPEECH, FILLERS, Phrases
 from uvplugin.grammar.command import Command
 from uvplugin.grammar.compiler import compile_context
 from uvplugin.grammar.form import TERSE_PHONES, form_of, n_phones
@@ -51,18 +42,18 @@ class Clause(NamedTuple):
 def as_clause(scores: PhoneScores, start: int, end: int, command: Command) -> Clause | None:
     """How ``command``, whose phones lie between these steps, stands as a clause, if it does."""
     before = scores.ctc[max(start - REACH_STEPS, 0) : start]
-    if _fits(before, ANY_SPEECH, APPEALS, FILLERS):
+    if _fits(before, ANY_SPEECH, clauses.APPEALS, FILLERS):
         return Clause(FIRST_LOG_CHANCES)
     if form_of(command) != "long":
         return _lone_word(scores, start, end, command)
     if log_chances := _after_pause(scores, start):
         return Clause(log_chances)
-    if _fits(before, ANY_SPEECH, LEAD_INS, FILLERS):
+    if _fits(before, ANY_SPEECH, clauses.LEAD_INS, FILLERS):
         return Clause(LATER_LOG_CHANCES)
     # Nothing marks where it begins, as after a name or someone else's words.
-    if command.words[0].text not in SUBJECTS.templates and (
+    if command.words[0].text not in clauses.SUBJECTS.templates and (
         n_phones(command) < TELLING_PHONES
-        or any(_fits(ctc, ANY_SPEECH, GOVERNORS) for ctc in (before, before[:-SLIP_STEPS]))
+        or any(_fits(ctc, ANY_SPEECH, clauses.GOVERNORS) for ctc in (before, before[:-SLIP_STEPS]))
     ):
         return None
     return Clause(ANY_LOG_CHANCES, is_marked=False)
@@ -78,7 +69,7 @@ def opening_lead(scores: PhoneScores, hypothesis: Hypothesis) -> float:
     if np.isin(before.argmax(axis=1), (NO_PHONE, first)).all():  # a first phone may spike twice
         return -math.inf
     own = before[np.arange(start), path.columns[:start]].sum()
-    opening = _score(before, Phrases(tuple(OPENERS), is_repeated=True), OPENINGS)
+    opening = _score(before, Phrases(tuple(clauses.OPENERS), is_repeated=True), clauses.OPENINGS)
     return opening + OPENING_LOG_WEIGHT - float(own)
 
 
@@ -91,7 +82,7 @@ def _lone_word(scores: PhoneScores, start: int, end: int, command: Command) -> C
     if n_phones(command) <= TERSE_PHONES and not is_first_in_full:
         return None
     after = scores.ctc[end : end + REACH_STEPS]
-    if any(_fits(after, opener, ANY_SPEECH) for opener in (SUBJECTS, APPEALS)):
+    if any(_fits(after, opener, ANY_SPEECH) for opener in (clauses.SUBJECTS, clauses.APPEALS)):
         return Clause(log_chances, (CLOSES,))
     return Clause(log_chances, ()) if _precedes_pause(scores, start, end) else None
 

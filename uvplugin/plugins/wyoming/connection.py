@@ -10,20 +10,11 @@ from importlib.metadata import version
 from typing import Any, BinaryIO, cast
 
 import numpy as np
+from wyoming import info
 from wyoming.asr import Transcript
 from wyoming.audio import AudioChunk
 from wyoming.error import Error
 from wyoming.event import Event, read_event, write_event
-from wyoming.info import (
-    AsrModel,
-    AsrProgram,
-    Attribution,
-    Info,
-    IntentModel,
-    IntentProgram,
-    WakeModel,
-    WakeProgram,
-)
 from wyoming.ping import Pong
 from wyoming.wake import Detect
 
@@ -210,22 +201,22 @@ class Connection(threading.Thread):
         return samples.astype(np.float32) / np.float32(256**width / 2)
 
 
-def _info(health: str, wake_names: list[str]) -> Info:
+def _info(health: str, wake_names: list[str]) -> info.Info:
     about: dict[str, Any] = {
         "name": "uvplugin",
-        "attribution": Attribution("The uvplugin authors", ""),
+        "attribution": info.Attribution("The uvplugin authors", ""),
         "installed": True,
         "description": f"Verified voice commands (health: {health})",
         "version": PACKAGE_VERSION,
     }
     models = [
-        WakeModel(
+        info.WakeModel(
             name, about["attribution"], True, name, PACKAGE_VERSION, languages=["en"], phrase=name
         )
         for name in wake_names
     ]
-    return Info(
-        wake=[WakeProgram(**about, models=models)] if models else [],
-        asr=[AsrProgram(**about, models=[AsrModel(**about, languages=["en"])])],
-        intent=[IntentProgram(**about, models=[IntentModel(**about, languages=["en"])])],
+    return info.Info(
+        wake=[info.WakeProgram(**about, models=models)] if models else [],
+        asr=[info.AsrProgram(**about, models=[info.AsrModel(**about, languages=["en"])])],
+        intent=[info.IntentProgram(**about, models=[info.IntentModel(**about, languages=["en"])])],
     )
