@@ -55,6 +55,12 @@ def test_a_users_own_sentence_may_begin_with_such_words(tmp_path, text):
     assert recognition_of(recognizer, text).result.intent == "Do"
 
 
+def test_a_brief_command_after_a_filler_is_talk(tmp_path):
+    recognizer = Recognizer(write_intents(tmp_path, ["four", "start the fan"]))
+    said = ("four", "and four", "and start the fan")
+    assert [recognition_of(recognizer, t).result.accepted for t in said] == [True, False, True]
+
+
 def test_a_skip_word_that_is_also_a_filler_gains_nothing(tmp_path):
     recognizer = Recognizer(write_intents(tmp_path, ["start the fan"], skip_words=["okay"]))
     result = recognition_of(recognizer, "okay start the fan").result

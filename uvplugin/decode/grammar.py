@@ -9,6 +9,7 @@ from uvplugin.decode.clauses import opening_lead
 from uvplugin.decode.nbest import EnrolledSpan, Hypothesis, IsActive, decode_nbest
 from uvplugin.grammar.command import Command
 from uvplugin.grammar.compiler import compile_grammar
+from uvplugin.grammar.form import form_of
 from uvplugin.grammar.intents import IntentSet, Recording
 
 
@@ -57,7 +58,9 @@ class GrammarDecoder:
         for best in nbest.hypotheses[:1]:
             if self._are_requests and not best.command.intent.urgent:
                 decoy_lead = max(decoy_lead, opening_lead(scores.phones, best))
-                decoy_lead += FILLER_MARGIN_NATS * bool(best.command.words[0].filler_nats)
+            if best.command.words[0].filler_nats:  # talk is full of "and four" and "so go"
+                is_brief = form_of(best.command) == "brief"
+                decoy_lead = max(decoy_lead, 0 if is_brief else -math.inf) + FILLER_MARGIN_NATS
         return DecodeResult(scores, nbest.hypotheses, decoy_lead, bool(is_incomplete))
 
     def around(self, scores: AcousticScores, spans: Sequence[EnrolledSpan]) -> DecodeResult:

@@ -20,7 +20,7 @@ CHECKS: dict[Check, str] = {
     "no_match": 'No command that is switched on comes near it, or only one after a "don\'t".',
     "other_speech": "It sounds more like other speech or noise than like this command.",
     "near_miss": "It is close, but a word may be missing, added or changed.",
-    "opposite": 'Its opposite, a "don\'t" or a number out of range fits as well.',
+    "opposite": 'Its opposite, a "don\'t", a mere mention or a number out of range fits as well.',
     "takes": "It is not close enough to the recorded takes.",
     "rival": "Another command fits almost as well.",
     "budget": "Talk comes near such commands, so the false-accept budget needs it to be clearer.",
