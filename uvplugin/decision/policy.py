@@ -96,13 +96,15 @@ def budget_allows(thresholds: Thresholds, command_class: CommandClass, log_odds:
 
 
 def _by_odds(posterior: Posterior, thresholds: Thresholds, is_spotted: bool) -> Ruling:
-    best, _, _, right, no_command, _ = posterior
+    best, commands, _, right, no_command, _ = posterior
     (risk, confirm), other_command = stakes(best.command), 1 - right - no_command
     command_class = CommandClass.of(best.command, risk, is_spotted)
     allowed = budget_allows(thresholds, command_class, best.against_talk)
     odds = right, no_command, risk, best.command.intent.is_keyword
     decision, unbudgeted = bayes_decision(*odds, allowed), bayes_decision(*odds)
-    if decision == "accept":
+    # "Unlock the door?" also settles whether it was "and lock the door".
+    may_be_opener = not best.command.has_opener and any(c.has_opener for c in commands[1:2])
+    if decision == "accept" or (decision == "ask" and confirm and may_be_opener):
         return ("ask", "needs_confirmation", "confirm") if confirm else ("accept", None, "passed")
     is_ambiguous = decision == "ask" and costs.WRONG_COMMAND_FACTOR * other_command > no_command
     reason: Reason = "ambiguous" if is_ambiguous else "needs_confirmation"

@@ -10,14 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from uvplugin.decision.costs import (
-    LEAST_FOR_CALLS,
-    LONE_CALL_LOG_ODDS,
-    PROMPT_SHARES,
-    RISK_SHARES,
-    UNASKED_LOG_ODDS,
-    PromptKind,
-)
+from uvplugin.decision import costs
+from uvplugin.decision.costs import PromptKind
 from uvplugin.grammar.command import Command
 from uvplugin.grammar.form import Form, form_of
 from uvplugin.grammar.intents import Risk
@@ -65,9 +59,9 @@ class Thresholds(NamedTuple):
     def within(cls, per_hour: float, alarms: Iterable[FalseAlarm]) -> "Thresholds":
         by_key = tails(alarms)
         n_forms = collections.Counter(name for name, _ in by_key)
-        shares = RISK_SHARES | PROMPT_SHARES
+        shares = costs.RISK_SHARES | costs.PROMPT_SHARES
         if not (n_forms["low"] and n_forms["normal"]):
-            shares["low"] = shares["normal"] = 1 - RISK_SHARES["high"]
+            shares["low"] = shares["normal"] = 1 - costs.RISK_SHARES["high"]
         rates = {key: per_hour * shares[key[0]] / n_forms[key[0]] for key in by_key}
         return cls({key: tail.level(rates[key]) for key, tail in by_key.items()})
 
@@ -75,14 +69,16 @@ class Thresholds(NamedTuple):
         """The log odds against other speech that such a command needs to ask, and to act."""
         risk, prompt, form = command_class
         to_act, to_ask = (self.needed.get((name, form), -math.inf) for name in (risk, prompt))
-        to_ask = max(to_ask, LEAST_FOR_CALLS.get((prompt, form), -math.inf))
+        to_ask = max(to_ask, costs.LEAST_FOR_CALLS.get((prompt, form), -math.inf))
         if command_class.is_spotted:
             return to_ask, math.inf
         if prompt == "call":
             is_lone = form in ("terse", "brief")
-            to_act = max(to_act, to_ask, LONE_CALL_LOG_ODDS if is_lone else UNASKED_LOG_ODDS)
+            to_act = max(
+                to_act, to_ask, costs.LONE_CALL_LOG_ODDS if is_lone else costs.UNASKED_LOG_ODDS
+            )
         elif (prompt, form) == ("urgent", "brief"):
-            to_act = max(to_act, UNASKED_LOG_ODDS)
+            to_act = max(to_act, costs.UNASKED_LOG_ODDS)
         return to_ask, to_act
 
 

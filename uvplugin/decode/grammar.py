@@ -6,7 +6,13 @@ from typing import NamedTuple
 
 from uvplugin.acoustic.scores import AcousticScores, PhoneScores
 from uvplugin.decode.clauses import opening_lead
-from uvplugin.decode.nbest import EnrolledSpan, Hypothesis, IsActive, decode_nbest
+from uvplugin.decode.nbest import (
+    FILLER_MARGIN_NATS,
+    EnrolledSpan,
+    Hypothesis,
+    IsActive,
+    decode_nbest,
+)
 from uvplugin.grammar.command import Command
 from uvplugin.grammar.compiler import compile_grammar
 from uvplugin.grammar.form import form_of
@@ -26,8 +32,6 @@ class Limit(NamedTuple):
 # Speech is the beginning of a command if an unfinished path fits it this well.
 UNFINISHED_LIMIT = Limit(2.0, 1.0)
 UNFINISHED_LEAD_NATS = 3.0
-# A quick "don't" is heard much as "then", so a filler must also lead the decoys by this much.
-FILLER_MARGIN_NATS = 5.0
 CALL_LIMIT = Limit(9.0, 1.5)  # calls have so many wordings that mumbled talk comes near some
 
 
@@ -58,7 +62,7 @@ class GrammarDecoder:
         for best in nbest.hypotheses[:1]:
             if self._are_requests and not best.command.intent.urgent:
                 decoy_lead = max(decoy_lead, opening_lead(scores.phones, best))
-            if best.command.words[0].filler_nats:  # talk is full of "and four" and "so go"
+            if best.command.has_opener:  # talk is full of "and four" and "so go"
                 is_brief = form_of(best.command) == "brief"
                 decoy_lead = max(decoy_lead, 0 if is_brief else -math.inf) + FILLER_MARGIN_NATS
         return DecodeResult(scores, nbest.hypotheses, decoy_lead, bool(is_incomplete))

@@ -1,8 +1,8 @@
 """Finds the N best meanings of a segment by the CTC head, and orders them by both heads."""
 
-import dataclasses
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -23,6 +23,9 @@ RIVAL_NATS = 25.0  # a meaning further behind the best is no rival
 # The CTC head lets a mumbled word be left out cheaply, which the frame head does not. Its frames
 # are far from independent, so they count for less.
 FRAME_WEIGHT = 0.2
+# A quick "don't" is heard much as "then", and "un-" as "and". So a command that begins with a
+# filler must lead its decoys, and the rivals that have no filler, by this much more.
+FILLER_MARGIN_NATS = 5.0
 N_CROWDED = 4 * N_RANKS  # searched for when readings of one sentence have crowded out its rivals
 
 IsActive = Callable[[Intent], bool]
@@ -94,7 +97,9 @@ def decode_nbest(
     plain.sort(key=lambda hypothesis: -hypothesis.score)
     lead = -math.inf
     if plain:
-        lead = max((decoy.score for decoy in decoys), default=-math.inf) - plain[0].score
+        # "And lock" is no decoy for "unlock", which it would too often outrank.
+        rivals = (one for one in decoys if one.command.has_opener <= plain[0].command.has_opener)
+        lead = max((one.score for one in rivals), default=-math.inf) - plain[0].score
         plain = _without_filler_cost(plain)
     best_finished = max((path.score for path in found.paths), default=-math.inf)
     return NBestList(tuple(plain), lead, found.best_unfinished, best_finished)
@@ -102,12 +107,13 @@ def decode_nbest(
 
 def _without_filler_cost(ranked: list[Hypothesis]) -> list[Hypothesis]:
     """The best has won in spite of that cost, which says nothing about how well it fits."""
-    cost = sum(word.filler_nats for word in ranked[0].command.words)
-    paths = (
-        dataclasses.replace(path, score=path.score + cost, pooled_score=path.pooled_score + cost)
-        for _, path, _ in ranked
-    )
-    return [one._replace(path=path) for one, path in zip(ranked, paths, strict=True)]
+    cost, refunded = sum(word.filler_nats for word in ranked[0].command.words), []
+    for one in ranked:
+        score, pooled = one.path.score + cost, one.path.pooled_score + cost
+        if ranked[0].command.has_opener and not one.command.has_opener:
+            pooled += min(FILLER_MARGIN_NATS, 0.99 * (ranked[0].score - one.score))  # no tie
+        refunded.append(one._replace(path=replace(one.path, score=score, pooled_score=pooled)))
+    return refunded
 
 
 def _preferred(

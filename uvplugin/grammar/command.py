@@ -53,6 +53,11 @@ class Command:
         return f"{self.meaning} {'recorded' if self.is_recorded else 'typed'}"
 
     @property
+    def has_opener(self) -> bool:
+        """Whether it begins with a filler."""
+        return self.words[0].filler_nats > 0
+
+    @property
     def typed_words(self) -> list[SpokenWord]:
         return [word for word in self.words if word.recording is None]
 

@@ -13,13 +13,8 @@ from uvplugin.confidence.features import RankMeasures, rank_measures, squash
 from uvplugin.confidence.ncm import TriphoneStatistics, soft_minimum, triphones
 from uvplugin.decode.nbest import N_RANKS
 from uvplugin.decode.whole_words import Match
-from uvplugin.enrolled.distance import (
-    LOCAL_STATES,
-    nearest_distance,
-    pooled,
-    smoothed,
-    state_distances,
-)
+from uvplugin.enrolled import distance
+from uvplugin.enrolled.distance import pooled, smoothed, state_distances
 from uvplugin.enrolled.word import MARGIN_STEPS, Profile, Word, profile, unit
 
 AUDIBLE_NATS = 7.0
@@ -161,10 +156,12 @@ def evidence(
         "clear_distance": -np.log(pooled(distances * clarity, weights)),
         "worst_syllable": -np.log(smoothed(distances, weights, SYLLABLE_STATES).max()),
         "worst_sound": -np.log(
-            smoothed((distances + phone_distances / 3) * clarity, weights, LOCAL_STATES).max()
+            smoothed(
+                (distances + phone_distances / 3) * clarity, weights, distance.LOCAL_STATES
+            ).max()
         ),
         "shortfall": -squash(heard.garbage_gap / 4),
-        "nearest_take": -np.log(nearest_distance(said, takes, weights)),
+        "nearest_take": -np.log(distance.nearest_distance(said, takes, weights)),
         "loudness": -mean(abs(levels)),
         "voicing_lost": -mean(np.maximum(-voicing, 0)),
         "voicing_added": -mean(np.maximum(voicing, 0)),

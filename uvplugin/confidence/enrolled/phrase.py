@@ -6,13 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from uvplugin.confidence.enrolled.features import (
-    AlignedMatch,
-    TakeStatistics,
-    evidence,
-    replayed,
-    reported,
-)
+from uvplugin.confidence.enrolled import features
+from uvplugin.confidence.enrolled.features import AlignedMatch, TakeStatistics, evidence
 from uvplugin.confidence.enrolled.verifier import VoiceVerifier
 from uvplugin.confidence.ncm import TriphoneStatistics
 from uvplugin.confidence.posterior import joint_log_odds
@@ -52,13 +47,13 @@ class PhraseScorer(NamedTuple):
         else:  # inside a sentence, a decoy would gain from the sounds of the words before
             clear = joint_log_odds(clear, DECOY_LOG_ODDS - heard.decoy_lead)
         log_odds = joint_log_odds(match, clear, self.verifier.whole_log_odds(found))
-        return PhraseScore(joint_log_odds(strict, clear), log_odds, reported(heard, found))
+        return PhraseScore(joint_log_odds(strict, clear), log_odds, features.reported(heard, found))
 
     def left_out(self) -> list[float]:
         """How each take fares against the others."""
         word = self.reference.word
         return [
-            self._log_odds(TakeStatistics.of(word.without(at)), replayed(word, at))
+            self._log_odds(TakeStatistics.of(word.without(at)), features.replayed(word, at))
             for at in range(word.n_takes if word.n_takes > 1 else 0)
         ]
 
@@ -70,7 +65,7 @@ class PhraseScorer(NamedTuple):
         ]
         known = [*map(word.take, range(word.n_takes)), *alike[-word.n_takes :]]
         examples = tuple(TakeStatistics.of(word.with_takes([clip])) for clip in known)
-        takes = [replayed(word, at) for at in range(word.n_takes if wrong else 0)]
+        takes = [features.replayed(word, at) for at in range(word.n_takes if wrong else 0)]
         # Even without its own example to lean on, each take must stay clear of each counter.
         own = [
             self._best(examples[:at] + examples[at + 1 :] or examples, take)
