@@ -186,7 +186,7 @@ def test_a_long_clip_keeps_few_recognitions_and_comes_to_the_same(recognitions, 
 
     def copies():
         for one in found:
-            assert sum(result() is not None for result in kept) <= 4  # and the one in hand
+            assert sum(result() is not None for result in kept[:-1]) <= 3  # the last is in hand
             kept.append(weakref.ref((copy := revised(one)).result))
             yield copy
 
